@@ -11,6 +11,7 @@ fabscope_library(base
   environment.cpp
   event_loop.cpp
   files.cpp
+  hex.cpp
   host_collector.cpp
   hostfile.cpp
   hostlist.cpp

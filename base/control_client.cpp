@@ -44,7 +44,7 @@ FileDescriptor try_calling(const ControlTicket& ticket, const Address& address, 
     auto socket = connect_within(address, ticket.port, longest);
     if (!socket) return {};
     BlockingChannel channel(std::move(socket));
-    channel.send(fmt::format("{} {}\n", ticket.worker_secret, ticket.job));
+    channel.send(ticket.greeting() + '\n');
     const auto answer = channel.receive(answer_limit);
     if (!answer || !secrets_match(*answer, ticket.server_secret)) return {};
     return channel.release();

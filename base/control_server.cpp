@@ -90,11 +90,11 @@ struct ControlServer::State {
     bool admit_or_refuse(Caller& stranger) {
         const auto greeting = stranger.channel->receive();
         if (!greeting) return stranger.channel->has_ended();
-        const auto words = split(*greeting, " ");
-        if (words.size() != 2 || !secrets_match(words[0], ticket.worker_secret)) return true;
+        const auto job = ticket.job_of_caller(*greeting);
+        if (!job) return true;
         stranger.channel->trust();
         stranger.channel->send(ticket.server_secret + '\n');
-        callers_by_job[to_number<int>(words[1]).value_or(0)].push_back(std::move(stranger));
+        callers_by_job[*job].push_back(std::move(stranger));
         return true;
     }
 };

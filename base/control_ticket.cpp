@@ -38,6 +38,14 @@ std::optional<ControlTicket> ControlTicket::parse(std::string_view text) {
     return ticket;
 }
 
+std::string ControlTicket::greeting() const { return fmt::format("{} {}", worker_secret, job); }
+
+std::optional<int> ControlTicket::job_of_caller(std::string_view line) const {
+    const auto words = split(line, " ");
+    if (words.size() != 2 || !secrets_match(words[0], worker_secret)) return std::nullopt;
+    return to_number<int>(words[1]);
+}
+
 std::string new_secret() {
     std::array<std::uint64_t, 2> bits{};
     if (getentropy(bits.data(), sizeof bits) != 0) throw Error(with_errno("cannot make a secret"));

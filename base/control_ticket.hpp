@@ -30,6 +30,11 @@ struct ControlTicket {
 
     std::string text() const;
     static std::optional<ControlTicket> parse(std::string_view text);
+
+    /// The line that a worker opens with, without its newline.
+    std::string greeting() const;
+    /// The job of the caller who opened with `line`, or nothing if it is a stranger.
+    std::optional<int> job_of_caller(std::string_view line) const;
 };
 
 /// 128 random bits, in hexadecimal.

@@ -38,12 +38,12 @@ Strings wrap(std::string_view text, std::size_t width);
 /// The candidate that `word` is most likely a slip for, if any is near.
 std::optional<std::string> closest_word(std::string_view word, const Strings& candidates);
 
-/// `text` as a number, if all of it is one and it fits.
-template <class Number>
-std::optional<Number> to_number(std::string_view text) {
+/// `text` as a number, if all of it is one and it fits. An integer may be given a base.
+template <class Number, class... Base>
+std::optional<Number> to_number(std::string_view text, Base... base) {
     Number value{};
     const char* const end = text.data() + text.size();
-    const auto [stop, error] = std::from_chars(text.data(), end, value);
+    const auto [stop, error] = std::from_chars(text.data(), end, value, base...);
     if (error != std::errc{} || stop != end) return std::nullopt;
     return value;
 }

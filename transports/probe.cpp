@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <random>
 
+#include "base/hex.hpp"
 #include "results/messages.hpp"
 #include "transports/link_timer.hpp"
 #include "transports/ucp_link.hpp"
@@ -15,20 +16,6 @@ namespace fabscope::transports {
 namespace {
 
 using Bytes = std::vector<std::byte>;
-
-std::string to_hex(const Bytes& bytes) {
-    std::string hex;
-    for (const auto byte : bytes) hex += fmt::format("{:02x}", std::to_integer<unsigned>(byte));
-    return hex;
-}
-
-Bytes from_hex(const std::string& hex) {
-    Bytes bytes;
-    for (std::size_t at = 0; at + 1 < hex.size(); at += 2) {
-        bytes.push_back(static_cast<std::byte>(std::stoul(hex.substr(at, 2), nullptr, 16)));
-    }
-    return bytes;
-}
 
 /// Differs by size and by direction, so that a stale or echoed buffer does not pass.
 Bytes payload_of(std::uint64_t size, bool from_leader) {

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <cstring>
 #include <set>
 
 #include "base/collections.hpp"
@@ -18,18 +17,6 @@ namespace {
 constexpr std::size_t open_mpi_fan_out = 64;
 constexpr std::size_t hydra_fan_out = 16;
 
-/// From /proc/net/tcp's "0200000A:0016", whose 32-bit words are in the host's byte order.
-Address address_in_table(std::string_view field) {
-    auto address = *Address::parse("0.0.0.0");
-    auto digits = field.substr(0, std::min<std::size_t>(field.find(':'), 32));
-    for (; digits.size() >= 8; digits.remove_prefix(8)) {
-        std::uint32_t word = 0;
-        std::from_chars(digits.data(), digits.data() + 8, word, 16);
-        std::memcpy(&address.bytes.at(16 - digits.size() / 2), &word, sizeof word);
-    }
-    return address;
-}
-
 std::vector<Address> tcp_peers_of(pid_t pid) {
     const auto folder = fmt::format("/proc/{}/fd", pid);
     std::set<std::string> open_files;
@@ -40,12 +27,8 @@ std::vector<Address> tcp_peers_of(pid_t pid) {
     }
     std::vector<Address> peers;
     for (const char* table : {"net/tcp", "net/tcp6"}) {
-        for (const auto& line : split(process_file(pid, table), "\n")) {
-            const auto fields = split(line, " ");
-            const bool is_established = fields.size() > 9 && fields[3] == "01";
-            if (is_established && open_files.contains("socket:[" + fields[9] + "]")) {
-                add_once(peers, address_in_table(fields[2]));
-            }
+        for (const auto& connection : connections_in(process_file(pid, table))) {
+            if (open_files.contains(connection.file)) add_once(peers, connection.peer);
         }
     }
     return peers;

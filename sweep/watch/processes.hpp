@@ -4,10 +4,13 @@
 
 #include <sys/types.h>
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "base/address.hpp"
 
 namespace fabscope::sweep::watch {
 
@@ -28,6 +31,18 @@ std::vector<Process> descendants_of(pid_t ancestor);
 
 /// The first megabyte of /proc/PID/`file`, or "" if it cannot be read.
 std::string process_file(pid_t pid, std::string_view file);
+
+/// The signals that wait for a whole process, from its `status` file. Bit 0 is signal 1.
+std::uint64_t pending_signals_in(std::string_view status);
+
+struct TcpConnection {
+    /// What its descriptor links to, such as "socket:[41]".
+    std::string file;
+    Address peer;
+};
+
+/// The established ones, from a process's `net/tcp` or `net/tcp6`.
+std::vector<TcpConnection> connections_in(std::string_view table);
 
 /// The numbers that are names in a folder such as /proc.
 std::vector<int> numbered_entries(const std::string& folder);

@@ -81,13 +81,7 @@ void SignalForwarder::replace_witness() {
 }
 
 std::uint64_t SignalForwarder::witnessed() const {
-    std::uint64_t pending = 0;
-    for (const auto& line : split(process_file(witness_, "status"), "\n")) {
-        const auto words = split(line, " \t");
-        if (words.size() != 2 || words[0] != "ShdPnd:") continue;
-        std::from_chars(words[1].data(), words[1].data() + words[1].size(), pending, 16);
-    }
-    return pending;
+    return pending_signals_in(process_file(witness_, "status"));
 }
 
 void SignalForwarder::forward_to(pid_t job) {

@@ -8,6 +8,7 @@
 #include "base/control_ticket.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
+#include "base/hex.hpp"
 #include "base/hostlist.hpp"
 #include "base/json.hpp"
 #include "base/output_capture.hpp"
@@ -103,6 +104,19 @@ void fuzz_ticket(std::string_view input) {
     require(again && again->text() == ticket->text(), "a ticket reads back");
 }
 
+void fuzz_greeting(std::string_view input) {
+    ControlTicket ticket{.worker_secret = "0123456789abcdef0123456789abcdef"};
+    const auto job = ticket.job_of_caller(input);
+    if (!job) return;
+    require(trim(input).starts_with(ticket.worker_secret), "only the secret's holder is admitted");
+    ticket.job = *job;
+    require(ticket.job_of_caller(ticket.greeting()) == job, "a greeting reads back");
+}
+
+void fuzz_hex(std::string_view input) {
+    require(to_hex(from_hex(input)) == lower_case(input), "every digit is read");
+}
+
 /// A form feed marks where one read ends.
 void fuzz_stream(std::string_view input) {
     constexpr std::size_t longest_line = 64;
@@ -128,9 +142,17 @@ void fuzz_stream(std::string_view input) {
 }  // namespace
 
 Targets base_targets() {
-    return {{"hostlist", fuzz_hostlist}, {"hostfile", fuzz_hostfile}, {"units", fuzz_units},
-            {"shell", fuzz_shell},       {"address", fuzz_address},   {"text", fuzz_text},
-            {"json", fuzz_json},         {"ticket", fuzz_ticket},     {"stream", fuzz_stream}};
+    return {{"hostlist", fuzz_hostlist},
+            {"hostfile", fuzz_hostfile},
+            {"units", fuzz_units},
+            {"shell", fuzz_shell},
+            {"address", fuzz_address},
+            {"text", fuzz_text},
+            {"json", fuzz_json},
+            {"ticket", fuzz_ticket},
+            {"stream", fuzz_stream},
+            {"greeting", fuzz_greeting},
+            {"hex", fuzz_hex}};
 }
 
 }  // namespace fabscope::fuzz

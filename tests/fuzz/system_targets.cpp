@@ -70,6 +70,14 @@ void fuzz_proc(std::string_view input) {
     if (!mentions(input, "..")) bench::free_memory_per_rank(2, write_tree("root", files, input));
 }
 
+void fuzz_process_tables(std::string_view input) {
+    require(sweep::watch::pending_signals_in(input) == 0 || mentions(input, "ShdPnd:"),
+            "signals come from their own line");
+    for (const auto& connection : sweep::watch::connections_in(input)) {
+        require(Address::parse(connection.peer.text()) == connection.peer, "a peer is an address");
+    }
+}
+
 void fuzz_ucx_conf(std::string_view input) {
     const auto folder = write_tree("conf", {"ucx.conf"}, input);
     for (const auto& [name, value] : transports::ucx_settings_in_effect({folder})) {
@@ -89,6 +97,7 @@ void fuzz_ucx_log(std::string_view input) {
 Targets system_targets() {
     return {{"sysfs", fuzz_sysfs},
             {"proc", fuzz_proc},
+            {"process-tables", fuzz_process_tables},
             {"ucx-conf", fuzz_ucx_conf},
             {"ucx-log", fuzz_ucx_log}};
 }
