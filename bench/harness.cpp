@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdio>
+#include <utility>
 
 #include "base/collections.hpp"
 #include "bench/table.hpp"
@@ -24,6 +25,21 @@ std::uint64_t agree_on_memory_limit(Job& job, const Options& options, Observer& 
     return static_cast<std::uint64_t>(-negated[0]);
 }
 
+/// Ranks that have just woken may share a processor, for up to a second under a hypervisor, and
+/// each message then costs a time slice. A warm-up of a fixed time would end within that spell. A
+/// fixed count of exchanges outlasts it, and is over at once when there is none.
+void settle(const Team& team, Observer& observer) {
+    constexpr int exchanges = 400;
+    constexpr Seconds patience{1.5};
+    const auto start = Clock::now();
+    for (int exchange = 0; exchange < exchanges; ++exchange) {
+        observer.working("", 0, {});
+        std::array spent{Seconds(Clock::now() - start).count()};
+        team.take_maxima(spent);
+        if (Seconds(spent[0]) > patience) return;
+    }
+}
+
 }  // namespace
 
 Harness::Harness(Job& job, const Options& options, Observer& observer)
@@ -35,6 +51,7 @@ Harness::Harness(Job& job, const Options& options, Observer& observer)
 std::optional<Outcome> Harness::run(const Benchmark& benchmark, std::uint64_t bytes) {
     if (curve_.benchmark != &benchmark) curve_ = {.benchmark = &benchmark};
     const Team& team = job_.assemble(benchmark.cast);
+    if (std::exchange(last_team_, &team) != &team && team.includes_me()) settle(team, observer_);
     if (!team.includes_me() || curve_.is_abandoned) return std::nullopt;
     const auto needs = benchmark.needs(bytes, team.size);
     if (const auto reason = obstacle(needs, bytes, team.size)) {

@@ -40,6 +40,7 @@ private:
     Observer& observer_;
     std::uint64_t memory_limit_bytes_;
     Curve curve_;
+    const Team* last_team_ = nullptr;
     std::vector<Measurement> measurements_;
 };
 

@@ -1,8 +1,10 @@
-add_library(corrupting_shim MODULE corrupting_shim.cpp)
-target_link_libraries(corrupting_shim PRIVATE fabscope_options MPI::MPI_CXX)
-# It is preloaded into programs that have no sanitizer, too.
-target_compile_options(corrupting_shim PRIVATE -fno-sanitize=all)
-target_link_options(corrupting_shim PRIVATE -fno-sanitize=all)
+foreach(shim corrupting_shim slow_start_shim)
+  add_library(${shim} MODULE ${shim}.cpp)
+  target_link_libraries(${shim} PRIVATE fabscope_options MPI::MPI_CXX ${CMAKE_DL_LIBS})
+  # It is preloaded into programs that have no sanitizer, too.
+  target_compile_options(${shim} PRIVATE -fno-sanitize=all)
+  target_link_options(${shim} PRIVATE -fno-sanitize=all)
+endforeach()
 
 fabscope_unit_tests(bench
   method_test.cpp

@@ -41,6 +41,12 @@ test_corruption_is_found_at_its_size_and_after_the_first_check() {
     done
 }
 
+test_a_slow_start_is_over_before_anything_is_timed() {
+    expect_exit 0 ranks 2 env LD_PRELOAD="$FABSCOPE_BUILD/tests/libslow_start_shim.so" \
+        fabscope-bench latency --sizes 8
+    expect_text "the first send came after the slow start" err
+}
+
 test_figures_follow_their_definitions() {
     expect_exit 0 ranks 3 fabscope-bench allreduce allgather bcast reduce_scatter iallreduce \
         latency message_rate barrier --sizes 12K -i 5 --time 1e-3 --out m.json
