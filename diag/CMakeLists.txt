@@ -6,6 +6,7 @@ fabscope_library(diag
   logs/catalogue.cpp
   logs/cleaning.cpp
   logs/device_context.cpp
+  logs/ignored_exception.cpp
   logs/job.cpp
   logs/last_words.cpp
   logs/matcher.cpp

@@ -65,7 +65,7 @@ bool is_only_a_warning(EndingLines message, const Catalogue& catalogue) {
         return std::ranges::any_of(message, [&](auto line) { return pattern.found_in(line); });
     };
     return std::ranges::any_of(catalogue.rules(), [&](const Rule& rule) {
-        return (rule.tier == Tier::harmless || rule.tier == Tier::warning) &&
+        return (rule.tier == Tier::harmless || rule.tier == Tier::warning || rule.incidental) &&
                std::ranges::any_of(rule.match, is_in_message);
     });
 }

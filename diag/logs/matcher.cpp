@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "base/collections.hpp"
+#include "diag/logs/ignored_exception.hpp"
 #include "diag/logs/last_words.hpp"
 
 namespace fabscope::diag {
@@ -78,7 +79,7 @@ bool Matcher::count_repeated_line(std::string_view line, std::uint64_t number) {
     }
     for (const auto& match : entry->second) {
         count_again(*match.sighting, *seconds, number);
-        if (match.rule->tier < Tier::warning) progress_.note_error(number);
+        note(*match.rule, number);
     }
     ++repeats_;
     return true;
@@ -110,9 +111,12 @@ void Matcher::match_progress(std::string_view text, std::uint64_t last_line) {
 void Matcher::match_ending(std::string_view ending, std::uint64_t last_line) {
     // Each line of a CANN log has a level, which says more than its wording.
     if (is_cann_log(*file_)) return;
-    if (progress_.is_shown())
-        tally_.add(
-            {.rule = progress_.rule(), .file = file_, .line = last_line, .last_line = last_line});
+    if (progress_.is_shown()) {
+        Sighting work{
+            .rule = progress_.rule(), .file = file_, .line = last_line, .last_line = last_line};
+        if (progress_.follows_start_up()) work.captures.add(start_up_capture, "yes");
+        tally_.add(std::move(work));
+    }
     const auto words = find_last_words(ending, catalogue_);
     if (!words) return;
     std::vector<Record> records;
@@ -160,9 +164,14 @@ std::vector<Matcher::Match> Matcher::matches_in(const Record& record,
     return matches;
 }
 
+void Matcher::note(const Rule& rule, std::uint64_t line) {
+    progress_.note(rule, line);
+    if (rule.tier == Tier::harmless && rule.id == ignored_exception_id) ++ignored_exceptions_;
+}
+
 void Matcher::count(Match& match, const Record& record, const Surroundings& around) {
     const Header& header = record.header;
-    if (match.rule->tier < Tier::warning) progress_.note_error(around.line);
+    note(*match.rule, around.line);
     if (match.only_counts(header.seconds))
         return count_again(*match.sighting, header.seconds, around.line);
     const Rule& rule = *match.rule;

@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "diag/logs/catalogue.hpp"
@@ -46,6 +47,8 @@ public:
     bool count_repeated_line(std::string_view line, std::uint64_t number);
     /// How many records so far were repeats.
     std::uint64_t repeats() const { return repeats_; }
+    /// How many ignored exceptions were announced since the last call.
+    int take_ignored_exceptions() { return std::exchange(ignored_exceptions_, 0); }
     void flush();
 
 private:
@@ -63,6 +66,7 @@ private:
     };
 
     std::vector<Match> matches_in(const Record& record, std::span<const LiteralHit> hits) const;
+    void note(const Rule& rule, std::uint64_t line);
     void count(Match& match, const Record& record, const Surroundings& around);
 
     const Catalogue& catalogue_;
@@ -77,6 +81,7 @@ private:
     RepeatKey key_;
     Progress progress_;
     std::uint64_t repeats_ = 0;
+    int ignored_exceptions_ = 0;
 };
 
 }  // namespace fabscope::diag

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "diag/logs/catalogue.hpp"
@@ -36,34 +38,54 @@ public:
         marks_.clear();
         error_line_ = 0;
         lines_left_ = 0;
+        is_first_piece_ = true;
+        follows_start_up_ = false;
         file_bytes_left_ = max_bytes_per_file;
     }
 
-    void note_error(std::uint64_t line) { error_line_ = line; }
-
-    /// Takes each piece of the log once its errors are noted. It ends on line `last_line`.
-    void read(std::string_view text, std::uint64_t last_line) {
-        if (error_line_ != 0) {
-            text = last_lines(text, last_line - error_line_);
-            marks_.clear();
-            error_line_ = 0;
+    /// Takes each line that a rule matched.
+    void note(const Rule& rule, std::uint64_t line) {
+        if (rule.incidental) {
             lines_left_ = max_lines_per_error;
-        }
-        while (!text.empty() && lines_left_ > 0 && file_bytes_left_ > 0 && !is_shown()) {
-            const auto line = text.substr(0, text.find('\n'));
-            text.remove_prefix(std::min(text.size(), line.size() + 1));
-            --lines_left_;
-            file_bytes_left_ -= std::min(file_bytes_left_, line.size() + 1);
-            take_mark(line);
+        } else if (rule.tier < Tier::warning || rule.tier == Tier::consequence) {
+            error_line_ = line;
         }
     }
 
-    bool is_shown() const { return marks_.size() >= marks_that_show_work; }
+    /// Takes each piece of the log once its errors are noted. It ends on line `last_line`.
+    void read(std::string_view text, std::uint64_t last_line) {
+        const bool is_first = std::exchange(is_first_piece_, false);
+        std::optional<std::string_view> up_to_error;
+        if (error_line_ != 0) {
+            const auto after = last_lines(text, last_line - std::exchange(error_line_, 0));
+            if (is_first) up_to_error = text.substr(0, text.size() - after.size());
+            follows_start_up_ = false;
+            text = after;
+            marks_.clear();
+            lines_left_ = max_lines_per_error;
+        }
+        while (!text.empty() && lines_left_ > 0 && file_bytes_left_ > 0 && !is_shown()) {
+            const auto line = take_line(text);
+            --lines_left_;
+            file_bytes_left_ -= std::min(file_bytes_left_, line.size() + 1);
+            if (auto mark = mark_in(line); !mark.empty()) marks_.insert(std::move(mark));
+            if (up_to_error && marks_.size() == marks_that_show_a_start) {
+                follows_start_up_ = !has_mark(*up_to_error);
+                up_to_error.reset();
+            }
+        }
+    }
+
+    bool is_shown() const { return follows_start_up_ || marks_.size() >= marks_that_show_work; }
+    /// Whether the job's work began only after the latest error.
+    bool follows_start_up() const { return follows_start_up_; }
     /// Only once `is_shown`.
     const Rule* rule() const { return rules_.front(); }
 
 private:
+    // Ranks may work on for some steps after one has failed, but none begins without all the rest.
     static constexpr std::size_t marks_that_show_work = 40;
+    static constexpr std::size_t marks_that_show_a_start = 4;
     // These lines bypass the prefilter, so their cost is bounded. Past a bound, errors stand.
     static constexpr int max_lines_per_error = 20'000;
     static constexpr std::size_t max_bytes_per_file = 8 << 20;
@@ -78,13 +100,24 @@ private:
         return text.substr(start);
     }
 
-    void take_mark(std::string_view line) {
+    std::string mark_in(std::string_view line) const {
         for (const auto* rule : rules_) {
-            auto mark = mark_in(line, *rule);
-            if (mark.empty()) continue;
-            marks_.insert(std::move(mark));
-            return;
+            if (auto mark = mark_in(line, *rule); !mark.empty()) return mark;
         }
+        return "";
+    }
+
+    bool has_mark(std::string_view text) const {
+        while (!text.empty()) {
+            if (!mark_in(take_line(text)).empty()) return true;
+        }
+        return false;
+    }
+
+    static std::string_view take_line(std::string_view& text) {
+        const auto line = text.substr(0, text.find('\n'));
+        text.remove_prefix(std::min(text.size(), line.size() + 1));
+        return line;
     }
 
     std::vector<const Rule*> rules_;
@@ -92,6 +125,8 @@ private:
     /// 0 once `read` has seen to it.
     std::uint64_t error_line_ = 0;
     int lines_left_ = 0;
+    bool is_first_piece_ = true;
+    bool follows_start_up_ = false;
     std::size_t file_bytes_left_ = 0;
 };
 

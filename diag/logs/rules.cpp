@@ -102,11 +102,15 @@ Rule read_rule(const toml::table& toml, Tier tier, const std::vector<Rule>& earl
         table.read("variant", rule.variant);
         table.read("confidence", rule.confidence);
         table.read("blame", rule.blame);
-        table.read("survivable", rule.survivable);
         table.read("explains", rule.explains);
         table.read("needs", rule.needs);
         table.read("unless_seen", rule.unless_seen);
         table.read("repeated", rule.repeated);
+    }
+    if (tier == Tier::reason || tier == Tier::consequence) {
+        table.read("survivable", rule.survivable);
+        table.read("incidental", rule.incidental);
+        rule.survivable |= rule.incidental;
     }
     if (tier == Tier::fact) {
         table.read("once", rule.once);

@@ -50,6 +50,9 @@ struct Rule {
     Blame blame = Blame::printer;
     /// A job can print this and still finish well.
     bool survivable = false;
+    /// Survivable, and printed beside the program's work, as by a daemon or at exit: the work or
+    /// the finish that clears it may come before it.
+    bool incidental = false;
     /// For a fact of which it matters only that it was seen.
     bool once = false;
     /// For a fact that is looked for only in the last lines of a log; see last_words.hpp.
@@ -80,6 +83,8 @@ struct Rule {
 inline constexpr std::string_view unknown_id = "unknown";
 /// The `at_end` fact that is looked for in all that follows a log's last error; see progress.hpp.
 inline constexpr std::string_view progress_id = "progress";
+/// Set on that fact if all the log's errors came before its first work.
+inline constexpr std::string_view start_up_capture = "began_after_errors";
 
 /// Appends the rules of one TOML file. Throws InputError with the file and line of a mistake.
 void parse_rules(std::string_view name, std::string_view toml, std::vector<Rule>& rules);

@@ -7,6 +7,7 @@
 
 #include "base/error.hpp"
 #include "diag/logs/cleaning.hpp"
+#include "diag/logs/ignored_exception.hpp"
 
 namespace fabscope::diag {
 namespace {
@@ -125,6 +126,7 @@ void Scanner::count_repeats_up_to(std::size_t end) {
         if (length == std::string_view::npos) return;
         if (count_if_repeat(view(searched_, searched_ + length))) {
             searched_ += length + 1;
+            blank_ignored_tracebacks(searched_);
             ++line_;
             ++credit;
         } else {
@@ -138,6 +140,11 @@ bool Scanner::count_if_repeat(std::string_view line) {
     if (matcher_.count_repeated_line(line, line_)) return true;
     split_records(line, records_);
     return records_.size() == 1 && matcher_.count_repeat(records_[0], surroundings_of(records_[0]));
+}
+
+void Scanner::blank_ignored_tracebacks(std::size_t start) {
+    for (int count = matcher_.take_ignored_exceptions(); count > 0; --count)
+        blank_first_traceback({buffer_.data() + start, cleaned_ - start});
 }
 
 Surroundings Scanner::surroundings_of(const Record& record) const {
@@ -165,6 +172,7 @@ void Scanner::search_up_to(std::size_t end) {
         line_ += count_newlines(block.substr(counted, start - counted));
         counted = stop;
         match_line(block.substr(start, stop - start), {hit, next});
+        blank_ignored_tracebacks(searched_ + stop);
         hit = next;
     }
     line_ += count_newlines(block.substr(counted));

@@ -55,8 +55,8 @@ enum class Fate {
 
 Fate fate_of(const Job& job) {
     const auto proves_abort = [](const Sighting* line) {
-        return line->rule->tier == Tier::consequence ||
-               (line->rule->tier < Tier::stray && !line->rule->survivable);
+        const Rule& rule = *line->rule;
+        return (rule.tier == Tier::consequence || rule.tier < Tier::stray) && !rule.survivable;
     };
     if (std::ranges::any_of(job.all(), proves_abort)) return Fate::aborted;
     return job.with_id("process-dying").empty() && unfinished_last_words(job).empty()
@@ -71,7 +71,9 @@ bool was_outlived(const Sighting& line, const Job& job) {
     constexpr std::uint64_t start_up_share = 4;
     const auto share = line.rule->id == unknown_id ? 1 : start_up_share;
     return std::ranges::any_of(job.with_id(progress_id), [&](const Sighting* end) {
-        return end->line > line.last_line * share && *end->file == *line.file;
+        return *end->file == *line.file &&
+               (line.rule->incidental || end->line > line.last_line * share ||
+                !end->captures[start_up_capture].empty());
     });
 }
 
@@ -93,6 +95,8 @@ bool was_survived(const Sighting& line, const Job& job, Fate fate) {
         return *finish->file == *line.file && finish->last_line > line.last_line;
     };
     if (fate == Fate::unmarked && was_outlived(line, job)) return true;
+    if (fate == Fate::unmarked && line.rule->incidental && !job.with_id("job-finished").empty())
+        return true;
     return fate != Fate::aborted && std::ranges::any_of(line.clock == Clock::cann_local
                                                             ? job.of_process(line, "job-finished")
                                                             : job.with_id("job-finished"),

@@ -156,10 +156,61 @@ TEST(Outliving, AnErrorThatWorkFollowsIsAWarning) {
             EXPECT_EQ(verdict_of(explanation), "none") << error;
             EXPECT_EQ(explanation.findings.at(0).severity, Severity::warning);
         }
-        EXPECT_NE(verdict_on(error + steps(10)), "none");
+        EXPECT_NE(verdict_on(steps(1) + error + steps(10)), "none");
         EXPECT_NE(verdict_on(steps(30'000) + error), "none");
         EXPECT_NE(verdict_on(fmt::format("{0}{1}{0}", error, steps(30'000))), "none");
     }
+}
+
+TEST(Outliving, WorkThatOnlyBeginsAfterAnErrorNeedNotBeLong) {
+    const std::string table =
+        "# Size  Latency (us)\n1     1.52\n2     1.53\n4     1.5\n8     1.61\n";
+    for (const auto& error :
+         {ucx_line("n1:7", "ERROR ibv_create_cq(cqe=4096) failed: Cannot allocate memory"),
+          std::string("[n1:7] pml_ucx.c:309  Error: Failed to create UCP worker\n")}) {
+        EXPECT_EQ(verdict_on(error + table), "none") << error;
+        EXPECT_EQ(verdict_on(error + steps(4)), "none") << error;
+        EXPECT_NE(verdict_on(error + steps(3)), "none") << error;
+        EXPECT_NE(verdict_on(table + error), "none") << error;
+        EXPECT_NE(verdict_on(error + table + "srun: Job step aborted\n"), "none") << error;
+    }
+}
+
+TEST(Outliving, ADaemonsErrorMayFollowTheWork) {
+    for (const std::string error :
+         {"[n1:7] PMIX ERROR: NO-PERMISSIONS in file dstore_base.c at line 238\n",
+          "slurmstepd: error: task/cgroup: unable to set taskset\n",
+          "n1:7:9 [0] proxy.cc:1 NCCL WARN [Service thread] Accept failed Success\n"}) {
+        EXPECT_EQ(verdict_on(steps(50) + error), "none") << error;
+        EXPECT_EQ(verdict_on("JOB DONE\n" + error), "none") << error;
+        EXPECT_EQ(root_of(error).id, "unknown") << error;
+        EXPECT_EQ(root_of(steps(50) + error + "srun: Job step aborted\n").id, "unknown") << error;
+        EXPECT_EQ(root_of(steps(50) + "ERROR: no mesh\n" + error).id, "unknown") << error;
+    }
+}
+
+TEST(Outliving, APeerMayHangUpBeforeTheFinishButNotInsteadOfIt) {
+    const auto reset = ucx_line("n1:7", "ERROR recv(fd=31) failed: Connection reset by peer");
+    EXPECT_EQ(verdict_on(steps(50) + reset + "JOB DONE\n"), "none");
+    EXPECT_EQ(root_of(steps(50) + reset).id, "peer-died");
+}
+
+TEST(Outliving, OnlyAnExceptionThatPythonIgnoredIsHarmless) {
+    const std::string announcement = "Exception ignored in: <function Pool.__del__ at 0x7f00>\n";
+    const std::string heading = "Traceback (most recent call last):\n";
+    const std::string rest =
+        "  File \"pool.py\", line 7, in close\n    raise KeyError(name)\nKeyError: 'a'\n";
+    const auto ignored = announcement + heading + rest;
+    EXPECT_EQ(verdict_on(ignored), "none");
+    EXPECT_EQ(verdict_on(announcement + announcement + heading + heading + rest + rest), "none");
+    std::string flood;
+    for (int rank = 0; rank < 5000; ++rank) flood += ignored;
+    EXPECT_EQ(verdict_on(flood), "none");
+    EXPECT_EQ(verdict_on(heading + rest + ignored), "application-crash");
+    EXPECT_EQ(verdict_on(ignored + heading + rest), "application-crash");
+    EXPECT_EQ(verdict_on(announcement + steps(10) + heading + rest), "application-crash");
+    EXPECT_EQ(verdict_on(announcement + heading + "Segmentation fault (core dumped)\n" + rest),
+              "application-crash");
 }
 
 TEST(Outliving, LinesThatShowNoWorkProveNothing) {
