@@ -13,6 +13,7 @@ fabscope_library(diag
   logs/odd_one_out.cpp
   logs/pattern.cpp
   logs/prefilter.cpp
+  logs/progress.cpp
   logs/reading.cpp
   logs/record.cpp
   logs/repeat_key.cpp

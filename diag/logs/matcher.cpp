@@ -103,9 +103,10 @@ void Matcher::match(const Record& record, std::span<const LiteralHit> hits,
     for (auto& match : matches) count(match, record, around);
 }
 
-void Matcher::match_progress(std::string_view text, std::uint64_t last_line) {
+void Matcher::match_progress(std::string_view history, std::string_view text,
+                             std::uint64_t last_line) {
     // CANN's own threads log on after the program's has failed.
-    if (!is_cann_log(*file_)) progress_.read(text, last_line);
+    if (!is_cann_log(*file_)) progress_.read(history, text, last_line);
 }
 
 void Matcher::match_ending(std::string_view ending, std::uint64_t last_line) {

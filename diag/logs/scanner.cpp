@@ -16,6 +16,8 @@ namespace {
 constexpr std::size_t block_bytes = 128 << 10;
 /// How much text on each side of a record its rule may look at.
 constexpr std::size_t window_bytes = 4 << 10;
+/// How much searched text is kept, in which to look for the work that came before an error.
+constexpr std::size_t history_bytes = 64 << 10;
 
 /// The offset just past the last `byte` in `text`, or 0.
 std::size_t past_last(std::string_view text, char byte) {
@@ -44,7 +46,7 @@ ScanResult Scanner::scan(const Stream& text, std::string name, std::string host)
         if (cleaned_ - searched_ <= window_bytes) continue;
         read_up_to(searched_ + past_last_break(view(searched_, cleaned_ - window_bytes)));
 
-        const auto spent = searched_ - std::min(searched_, window_bytes);
+        const auto spent = searched_ - std::min(searched_, history_bytes);
         std::memmove(buffer_.data(), buffer_.data() + spent, filled_ - spent);
         searched_ -= spent;
         cleaned_ -= spent;
@@ -110,12 +112,13 @@ void Scanner::clean_up_to(std::size_t end) {
 }
 
 void Scanner::read_up_to(std::size_t end) {
+    const auto history = view(0, searched_);
     const auto text = view(searched_, end);
     const auto first_line = line_;
     const auto earlier_repeats = matcher_.repeats();
     if (flooded_) count_repeats_up_to(end);
     search_up_to(end);
-    matcher_.match_progress(text, line_);
+    matcher_.match_progress(history, text, line_);
     flooded_ = 2 * (matcher_.repeats() - earlier_repeats) > line_ - first_line;
 }
 

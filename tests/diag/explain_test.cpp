@@ -189,6 +189,17 @@ TEST(Outliving, ADaemonsErrorMayFollowTheWork) {
     }
 }
 
+TEST(Outliving, WorkBeforeADaemonsErrorCountsWhereverABlockEnds) {
+    const std::string error = "[n1:7] PMIX ERROR: NO-PERMISSIONS in file dstore_base.c at line 2\n";
+    const auto remark = std::string(500, '-') + "\n";
+    std::string work;
+    for (int step = 1; work.size() < 270'000; ++step) {
+        work += fmt::format("step {}\n{}", step, remark);
+        if (step % 10 != 0 || step < 50) continue;
+        EXPECT_EQ(verdict_on(work + error), "none") << step;
+    }
+}
+
 TEST(Outliving, APeerMayHangUpBeforeTheFinishButNotInsteadOfIt) {
     const auto reset = ucx_line("n1:7", "ERROR recv(fd=31) failed: Connection reset by peer");
     EXPECT_EQ(verdict_on(steps(50) + reset + "JOB DONE\n"), "none");

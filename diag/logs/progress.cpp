@@ -1,0 +1,115 @@
+#include "diag/logs/progress.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace fabscope::diag {
+namespace {
+
+// Ranks may work on for some steps after one has failed, but none begins without all the rest.
+constexpr std::size_t marks_that_show_work = 40;
+constexpr std::size_t marks_that_show_a_start = 4;
+// These lines bypass the prefilter, so their cost is bounded. Past a bound, errors stand.
+constexpr int max_lines_per_error = 20'000;
+constexpr std::size_t max_progress_bytes_per_file = 8 << 20;
+
+/// Where the `count`th newline from the end is.
+std::size_t start_of_last_lines(std::string_view text, std::uint64_t count) {
+    auto start = text.size();
+    for (; count > 0 && start > 0; --count) {
+        const auto newline = text.rfind('\n', start - 1);
+        start = newline == std::string_view::npos ? 0 : newline;
+    }
+    return start;
+}
+
+std::string_view take_first_line(std::string_view& text) {
+    const auto line = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(text.size(), line.size() + 1));
+    return line;
+}
+
+}  // namespace
+
+Progress::Progress(const Catalogue& catalogue) {
+    for (const auto& rule : catalogue.rules()) {
+        if (rule.id == progress_id) rules_.push_back(&rule);
+    }
+}
+
+std::string Progress::mark_in(std::string_view line, const Rule& rule) {
+    const auto is_found = [&](const Pattern& pattern) { return pattern.found_in(line); };
+    const auto pattern = std::ranges::find_if(rule.match, is_found);
+    if (pattern == rule.match.end() || std::ranges::any_of(rule.unless, is_found)) return "";
+    Captures captures;
+    pattern->capture(line, captures);
+    return std::string(captures["mark"]);
+}
+
+void Progress::begin_file() {
+    marks_.clear();
+    error_line_ = 0;
+    lines_left_ = 0;
+    file_bytes_left_ = max_progress_bytes_per_file;
+    is_first_piece_ = true;
+    wants_history_ = follows_start_up_ = false;
+}
+
+void Progress::note(const Rule& rule, std::uint64_t line) {
+    if (rule.incidental) {
+        // While lines are left, the history has been read already.
+        wants_history_ = wants_history_ || lines_left_ == 0;
+        lines_left_ = max_lines_per_error;
+    } else if (rule.tier < Tier::warning || rule.tier == Tier::consequence) {
+        error_line_ = line;
+    }
+}
+
+void Progress::read(std::string_view history, std::string_view text, std::uint64_t last_line) {
+    const bool is_first = std::exchange(is_first_piece_, false);
+    const bool wants_history = std::exchange(wants_history_, false);
+    if (error_line_ != 0) {
+        const auto up_to_error =
+            text.substr(0, start_of_last_lines(text, last_line - std::exchange(error_line_, 0)));
+        text.remove_prefix(up_to_error.size());
+        marks_.clear();
+        follows_start_up_ = false;
+        lines_left_ = max_lines_per_error;
+        take_marks(text, marks_that_show_a_start);
+        follows_start_up_ =
+            is_first && marks_.size() == marks_that_show_a_start && !has_mark(up_to_error);
+    } else if (wants_history) {
+        take_marks(history, marks_that_show_work);
+    }
+    take_marks(text, marks_that_show_work);
+}
+
+bool Progress::is_shown() const {
+    return follows_start_up_ || marks_.size() >= marks_that_show_work;
+}
+
+void Progress::take_marks(std::string_view& text, std::size_t wanted) {
+    if (follows_start_up_) return;
+    while (!text.empty() && lines_left_ > 0 && file_bytes_left_ > 0 && marks_.size() < wanted) {
+        const auto line = take_first_line(text);
+        --lines_left_;
+        file_bytes_left_ -= std::min(file_bytes_left_, line.size() + 1);
+        if (auto mark = mark_in(line); !mark.empty()) marks_.insert(std::move(mark));
+    }
+}
+
+std::string Progress::mark_in(std::string_view line) const {
+    for (const auto* rule : rules_) {
+        if (auto mark = mark_in(line, *rule); !mark.empty()) return mark;
+    }
+    return "";
+}
+
+bool Progress::has_mark(std::string_view text) const {
+    while (!text.empty()) {
+        if (!mark_in(take_first_line(text)).empty()) return true;
+    }
+    return false;
+}
+
+}  // namespace fabscope::diag
