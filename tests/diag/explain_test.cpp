@@ -176,6 +176,17 @@ TEST(Outliving, WorkThatOnlyBeginsAfterAnErrorNeedNotBeLong) {
     }
 }
 
+TEST(Outliving, StepsWithinOneEpochShowWork) {
+    for (const std::string separator : {", ", " | ", " - ", ": ", "] ["}) {
+        std::string log =
+            "n1:7:7 [0] init.cc:1 NCCL WARN Duplicate GPU detected : rank 0 and rank 1\n";
+        EXPECT_EQ(root_of(log).id, "gpu-shared-by-ranks");
+        for (int step = 1; step <= 4; ++step)
+            log += fmt::format("Epoch 1{}step {}\n", separator, step);
+        EXPECT_EQ(verdict_on(log), "none") << separator;
+    }
+}
+
 TEST(Outliving, ADaemonsErrorMayFollowTheWork) {
     for (const std::string error :
          {"[n1:7] PMIX ERROR: NO-PERMISSIONS in file dstore_base.c at line 238\n",
