@@ -23,8 +23,10 @@ std::size_t start_of_last_lines(std::string_view text, std::uint64_t count) {
     return start;
 }
 
+/// A progress bar ends each of its lines with CR alone.
 std::string_view take_first_line(std::string_view& text) {
-    const auto line = text.substr(0, text.find('\n'));
+    const auto is_break = [](char byte) { return byte == '\n' || byte == '\r'; };
+    const auto line = text.substr(0, std::ranges::find_if(text, is_break) - text.begin());
     text.remove_prefix(std::min(text.size(), line.size() + 1));
     return line;
 }

@@ -54,9 +54,10 @@ enum class Fate {
 };
 
 Fate fate_of(const Job& job) {
-    const auto proves_abort = [](const Sighting* line) {
+    const auto proves_abort = [&](const Sighting* line) {
         const Rule& rule = *line->rule;
-        return (rule.tier == Tier::consequence || rule.tier < Tier::stray) && !rule.survivable;
+        return (rule.tier == Tier::consequence || rule.tier < Tier::stray) && !rule.survivable &&
+               conditions_hold(rule, job);
     };
     if (std::ranges::any_of(job.all(), proves_abort)) return Fate::aborted;
     return job.with_id("process-dying").empty() && unfinished_last_words(job).empty()

@@ -187,6 +187,26 @@ TEST(Outliving, StepsWithinOneEpochShowWork) {
     }
 }
 
+TEST(Outliving, AProgressBarShowsWork) {
+    std::string bar;
+    for (int done = 1; done <= 50; ++done)
+        bar += fmt::format("\r{0}%|# | {0}/100 [00:05<01:10]", done);
+    EXPECT_EQ(verdict_on("ERROR: no such module\n" + bar + "\n"), "none");
+    EXPECT_EQ(verdict_on(bar + "\nERROR: no such module\n"), "unknown");
+}
+
+TEST(Outliving, ALineWhoseRuleDoesNotApplyProvesNoAbort) {
+    const std::string log = "ERROR: no such module\n[INFO] ResidualError: 2.5 ms\nJOB DONE\n";
+    EXPECT_EQ(verdict_on(log), "none");
+    EXPECT_NE(verdict_on("Traceback (most recent call last):\nValueError: no mesh\n" + log),
+              "none");
+}
+
+TEST(Outliving, AClosedPipeIsNoFailureButAFullDiskIs) {
+    EXPECT_EQ(verdict_on("JOB DONE\ngrep: write error\n"), "none");
+    EXPECT_NE(verdict_on("JOB DONE\ncat: write error: No space left on device\n"), "none");
+}
+
 TEST(Outliving, ADaemonsErrorMayFollowTheWork) {
     for (const std::string error :
          {"[n1:7] PMIX ERROR: NO-PERMISSIONS in file dstore_base.c at line 238\n",
