@@ -10,8 +10,8 @@ namespace fabscope::diag {
 /// The harmless rule for the line that announces one.
 inline constexpr std::string_view ignored_exception_id = "ignored-exception";
 
-/// Overwrites with spaces the first traceback in the lines that follow an announcement. What other
-/// ranks print among its lines stays.
-void blank_first_traceback(std::span<char> following);
+/// Overwrites with spaces the traceback that an announcement has in the lines that follow it. What
+/// other ranks print among them stays.
+void blank_traceback_of(std::string_view announcement, std::span<char> following);
 
 }  // namespace fabscope::diag

@@ -59,13 +59,22 @@ EndingLines message_around(EndingLines lines, std::size_t index) {
     return lines.subspan(index, 1);
 }
 
+/// Unlike a warning, such a line says nothing of those around it.
+bool is_incidental(std::string_view line, const Catalogue& catalogue) {
+    const auto is_found = [&](const Pattern& pattern) { return pattern.found_in(line); };
+    return std::ranges::any_of(catalogue.rules(), [&](const Rule& rule) {
+        return rule.incidental && std::ranges::any_of(rule.match, is_found) &&
+               std::ranges::none_of(rule.unless, is_found);
+    });
+}
+
 bool is_only_a_warning(EndingLines message, const Catalogue& catalogue) {
     if (mentions(lower_case(message.front()), "warning")) return true;
     const auto is_in_message = [&](const Pattern& pattern) {
         return std::ranges::any_of(message, [&](auto line) { return pattern.found_in(line); });
     };
     return std::ranges::any_of(catalogue.rules(), [&](const Rule& rule) {
-        return (rule.tier == Tier::harmless || rule.tier == Tier::warning || rule.incidental) &&
+        return (rule.tier == Tier::harmless || rule.tier == Tier::warning) &&
                std::ranges::any_of(rule.match, is_in_message);
     });
 }
@@ -81,6 +90,7 @@ std::optional<LastWords> find_last_words(std::string_view ending, const Catalogu
             if (!rule.at_end || rule.id == progress_id) continue;
             const auto* pattern = find_where(rule.match, is_found);
             if (pattern == nullptr || std::ranges::any_of(rule.unless, is_found) ||
+                is_incidental(line, catalogue) ||
                 is_only_a_warning(message_around(lines, index), catalogue)) {
                 continue;
             }

@@ -112,11 +112,15 @@ void Matcher::match_progress(std::string_view history, std::string_view text,
 void Matcher::match_ending(std::string_view ending, std::uint64_t last_line) {
     // Each line of a CANN log has a level, which says more than its wording.
     if (is_cann_log(*file_)) return;
-    if (progress_.is_shown()) {
-        Sighting work{
+    const auto work = [&] {
+        return Sighting{
             .rule = progress_.rule(), .file = file_, .line = last_line, .last_line = last_line};
-        if (progress_.follows_start_up()) work.captures.add(start_up_capture, "yes");
-        tally_.add(std::move(work));
+    };
+    if (progress_.is_shown()) tally_.add(work());
+    if (progress_.follows_start_up()) {
+        auto start = work();
+        start.captures.add(start_up_capture, "yes");
+        tally_.add(std::move(start));
     }
     const auto words = find_last_words(ending, catalogue_);
     if (!words) return;

@@ -1,6 +1,7 @@
 #include "diag/logs/progress.hpp"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 namespace fabscope::diag {
@@ -29,6 +30,16 @@ std::string_view take_first_line(std::string_view& text) {
     const auto line = text.substr(0, std::ranges::find_if(text, is_break) - text.begin());
     text.remove_prefix(std::min(text.size(), line.size() + 1));
     return line;
+}
+
+/// Whether some marks differ only in their numbers, as a list of settings does not.
+bool holds_a_series(const std::set<std::string>& marks) {
+    std::map<std::string, std::size_t> counts;
+    for (auto words : marks) {
+        std::erase_if(words, [](char byte) { return byte >= '0' && byte <= '9'; });
+        if (++counts[words] == marks_that_show_a_start) return true;
+    }
+    return false;
 }
 
 }  // namespace
@@ -70,29 +81,21 @@ void Progress::note(const Rule& rule, std::uint64_t line) {
 void Progress::read(std::string_view history, std::string_view text, std::uint64_t last_line) {
     const bool is_first = std::exchange(is_first_piece_, false);
     const bool wants_history = std::exchange(wants_history_, false);
-    if (error_line_ != 0) {
-        const auto up_to_error =
-            text.substr(0, start_of_last_lines(text, last_line - std::exchange(error_line_, 0)));
-        text.remove_prefix(up_to_error.size());
-        marks_.clear();
-        follows_start_up_ = false;
-        lines_left_ = max_lines_per_error;
-        take_marks(text, marks_that_show_a_start);
-        follows_start_up_ =
-            is_first && marks_.size() == marks_that_show_a_start && !has_mark(up_to_error);
-    } else if (wants_history) {
-        take_marks(history, marks_that_show_work);
+    if (error_line_ == 0) {
+        if (wants_history) take_marks(history);
+        return take_marks(text);
     }
-    take_marks(text, marks_that_show_work);
+    const auto cut = start_of_last_lines(text, last_line - std::exchange(error_line_, 0));
+    marks_.clear();
+    lines_left_ = max_lines_per_error;
+    take_marks(text.substr(cut));
+    follows_start_up_ = is_first && holds_a_series(marks_) && !has_mark(text.substr(0, cut));
 }
 
-bool Progress::is_shown() const {
-    return follows_start_up_ || marks_.size() >= marks_that_show_work;
-}
+bool Progress::is_shown() const { return marks_.size() >= marks_that_show_work; }
 
-void Progress::take_marks(std::string_view& text, std::size_t wanted) {
-    if (follows_start_up_) return;
-    while (!text.empty() && lines_left_ > 0 && file_bytes_left_ > 0 && marks_.size() < wanted) {
+void Progress::take_marks(std::string_view text) {
+    while (!text.empty() && lines_left_ > 0 && file_bytes_left_ > 0 && !is_shown()) {
         const auto line = take_first_line(text);
         --lines_left_;
         file_bytes_left_ -= std::min(file_bytes_left_, line.size() + 1);

@@ -30,12 +30,11 @@ public:
     bool is_shown() const;
     /// Whether the job's work began only after the latest error.
     bool follows_start_up() const { return follows_start_up_; }
-    /// Only once `is_shown`.
+    /// Only once `is_shown` or `follows_start_up`.
     const Rule* rule() const { return rules_.front(); }
 
 private:
-    /// Consumes lines of `text` until `wanted` marks are known, or a bound is reached.
-    void take_marks(std::string_view& text, std::size_t wanted);
+    void take_marks(std::string_view text);
     std::string mark_in(std::string_view line) const;
     bool has_mark(std::string_view text) const;
 

@@ -110,6 +110,7 @@ Rule read_rule(const toml::table& toml, Tier tier, const std::vector<Rule>& earl
     if (tier == Tier::reason || tier == Tier::consequence) {
         table.read("survivable", rule.survivable);
         table.read("incidental", rule.incidental);
+        table.read("at_start", rule.at_start);
         rule.survivable |= rule.incidental;
     }
     if (tier == Tier::fact) {

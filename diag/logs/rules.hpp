@@ -53,6 +53,9 @@ struct Rule {
     /// Survivable, and printed beside the program's work, as by a daemon or at exit: the work or
     /// the finish that clears it may come before it.
     bool incidental = false;
+    /// Printed as a library sets up, so that a little work after it shows that it was survived. A
+    /// program's own last error can also stand above its work, which it buffered until it exited.
+    bool at_start = false;
     /// For a fact of which it matters only that it was seen.
     bool once = false;
     /// For a fact that is looked for only in the last lines of a log; see last_words.hpp.
@@ -83,7 +86,7 @@ struct Rule {
 inline constexpr std::string_view unknown_id = "unknown";
 /// The `at_end` fact that is looked for in all that follows a log's last error; see progress.hpp.
 inline constexpr std::string_view progress_id = "progress";
-/// Set on that fact if all the log's errors came before its first work.
+/// Set on that fact if it says only that the log's first work came after all its errors.
 inline constexpr std::string_view start_up_capture = "began_after_errors";
 
 /// Appends the rules of one TOML file. Throws InputError with the file and line of a mistake.

@@ -127,9 +127,9 @@ void Scanner::count_repeats_up_to(std::size_t end) {
     for (int credit = 16; credit > 0 && searched_ < end;) {
         const auto length = view(searched_, end).find('\n');
         if (length == std::string_view::npos) return;
-        if (count_if_repeat(view(searched_, searched_ + length))) {
+        if (const auto line = view(searched_, searched_ + length); count_if_repeat(line)) {
+            blank_ignored_tracebacks(line);
             searched_ += length + 1;
-            blank_ignored_tracebacks(searched_);
             ++line_;
             ++credit;
         } else {
@@ -145,9 +145,10 @@ bool Scanner::count_if_repeat(std::string_view line) {
     return records_.size() == 1 && matcher_.count_repeat(records_[0], surroundings_of(records_[0]));
 }
 
-void Scanner::blank_ignored_tracebacks(std::size_t start) {
+void Scanner::blank_ignored_tracebacks(std::string_view line) {
+    const auto start = static_cast<std::size_t>(line.data() - buffer_.data()) + line.size();
     for (int count = matcher_.take_ignored_exceptions(); count > 0; --count)
-        blank_first_traceback({buffer_.data() + start, cleaned_ - start});
+        blank_traceback_of(line, {buffer_.data() + start, cleaned_ - start});
 }
 
 Surroundings Scanner::surroundings_of(const Record& record) const {
@@ -174,8 +175,9 @@ void Scanner::search_up_to(std::size_t end) {
             std::find_if(hit + 1, hits_.end(), [&](auto later) { return later.offset >= stop; });
         line_ += count_newlines(block.substr(counted, start - counted));
         counted = stop;
-        match_line(block.substr(start, stop - start), {hit, next});
-        blank_ignored_tracebacks(searched_ + stop);
+        const auto line = block.substr(start, stop - start);
+        match_line(line, {hit, next});
+        blank_ignored_tracebacks(line);
         hit = next;
     }
     line_ += count_newlines(block.substr(counted));

@@ -41,7 +41,7 @@ private:
     bool count_if_repeat(std::string_view line);
     void search_up_to(std::size_t end);
     Surroundings surroundings_of(const Record& record) const;
-    void blank_ignored_tracebacks(std::size_t start);
+    void blank_ignored_tracebacks(std::string_view line);
     void match_line(std::string_view line, std::span<const LiteralHit> hits);
     std::string_view view(std::size_t from, std::size_t to) const {
         return {buffer_.data() + from, to - from};

@@ -72,9 +72,9 @@ bool was_outlived(const Sighting& line, const Job& job) {
     constexpr std::uint64_t start_up_share = 4;
     const auto share = line.rule->id == unknown_id ? 1 : start_up_share;
     return std::ranges::any_of(job.with_id(progress_id), [&](const Sighting* end) {
-        return *end->file == *line.file &&
-               (line.rule->incidental || end->line > line.last_line * share ||
-                !end->captures[start_up_capture].empty());
+        if (*end->file != *line.file) return false;
+        if (!end->captures[start_up_capture].empty()) return line.rule->at_start;
+        return line.rule->incidental || end->line > line.last_line * share;
     });
 }
 

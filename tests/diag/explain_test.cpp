@@ -207,6 +207,57 @@ TEST(Outliving, AClosedPipeIsNoFailureButAFullDiskIs) {
     EXPECT_NE(verdict_on("JOB DONE\ncat: write error: No space left on device\n"), "none");
 }
 
+TEST(Outliving, AProgramsLastErrorMayStandAboveItsBufferedSteps) {
+    EXPECT_EQ(verdict_on("ERROR: solver diverged\n" + steps(12)), "unknown");
+    EXPECT_EQ(verdict_on("CUDA error: out of memory\n" + steps(12)), "device-out-of-memory");
+}
+
+TEST(Outliving, SettingsAreNoStart) {
+    EXPECT_NE(verdict_on("[n1:7] pml_ucx.c:309  Error: Failed to create UCP worker\n"
+                         "epochs: 90\nbatch: 32\niters: 7\nmax_steps: 100\nwarmup_steps: 5\n"
+                         "save_steps: 10\neval_steps: 20\n"),
+              "none");
+}
+
+TEST(Outliving, WhatAJobScriptEchoesIsNoFinish) {
+    for (const std::string echo :
+         {"Training finished at Mon", "Simulation complete.", "Finished : Mon"})
+        EXPECT_EQ(verdict_on("ERROR: loss is NaN\n" + echo + "\n"), "unknown") << echo;
+}
+
+TEST(Outliving, ADaemonCanAlsoEndAJob) {
+    for (const std::string error :
+         {"slurmstepd: error: *** JOB 42 STEPD TERMINATED ON n1 AT 2020-01-01T00:00:00 ***\n",
+          "slurmstepd: error: pyxis: container start failed with error code: 1\n",
+          "n1:7:9 [0] proxy.cc:1 NCCL WARN [Proxy Service 0] Failed to execute operation Connect\n",
+          "W0102 10:00:00.5 7 api.py:7] Received Signals.SIGTERM death signal, shutting down\n",
+          "[n1:7] PMIX ERROR: OUT-OF-RESOURCE in file dstore_segment.c at line 207\n",
+          "W0102 10:00:00.5 7 spawn.py:7] Terminating process 8 via signal SIGTERM\n",
+          "------------------------------------------------------------\nsolver: could not open "
+          "the mesh\n[n1:7] PMIX ERROR: NO-PERMISSIONS in file a.c\n",
+          "initialization error: Failed to initialize NVML: Unknown Error\n"}) {
+        EXPECT_NE(verdict_on(steps(50) + error), "none") << error;
+    }
+}
+
+TEST(Outliving, AnIgnoredExceptionHidesOnlyItsOwnTraceback) {
+    const auto traceback = [](std::string_view rank, std::string_view exception) {
+        return fmt::format(
+            "{0}Traceback (most recent call last):\n{0}  File \"a.py\", line 7, in f\n{0}{1}\n",
+            rank, exception);
+    };
+    const std::string announcement = "Exception ignored in: <function Pool.__del__ at 0x7f00>\n";
+    const auto root = root_of("0: " + announcement + traceback("1: ", "ValueError: bad shape") +
+                              traceback("0: ", "KeyError: 'a'"));
+    EXPECT_THAT(root.summary, HasSubstr("ValueError"));
+    EXPECT_EQ(verdict_on(announcement + "BrokenPipeError: [Errno 32] Broken pipe\n" +
+                         traceback("", "torch.OutOfMemoryError: CUDA out of memory.")),
+              "device-out-of-memory");
+    EXPECT_NE(
+        verdict_on(announcement + traceback("", "OSError: [Errno 28] No space left on device")),
+        "none");
+}
+
 TEST(Outliving, ADaemonsErrorMayFollowTheWork) {
     for (const std::string error :
          {"[n1:7] PMIX ERROR: NO-PERMISSIONS in file dstore_base.c at line 238\n",
