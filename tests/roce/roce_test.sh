@@ -31,6 +31,9 @@ expect_config() {
 sweep_the_gids_of_rxe0() {
     sweep run --tls self,sm,rc_v --device rxe0:1 --gid 1 --gid 2 --gid 3 --gid 9 --gid 5000 \
         --bench latency --sizes 8:8 --launches 1
+    # So far apart that UCX's timer always fires before the probe's deadline.
+    sweep callback --tls ud_v --device rxe0:1 --gid 3 --bench none --timeout 120 \
+        --env UCX_UD_VERBS_TIMEOUT=2s
 }
 
 test_each_gid_of_a_port_gets_its_own_verdict() {
@@ -47,6 +50,8 @@ test_each_gid_of_a_port_gets_its_own_verdict() {
             .cause.id == "gid-invalid" and (.cause.summary | contains("0, 1, 2, 3"))'
     done
     expect_text 'Every failure has GID 2 or 3, and GID 1 works' run.txt
+    expect_config callback true '.cause.id == "rdma-peer-unreachable" and
+        any(.ucx_errors[]; .source == "callback" and .status == "Endpoint timeout")'
 }
 
 sweep_with_no_axes() {
@@ -61,8 +66,7 @@ test_no_axes_lead_to_a_line_that_plain_mpirun_runs() {
     expect_json '[.configs[] | select(.tls == "rc_v" and .status == "ok") | [.device, .gid]] ==
         [["rxe0:1", "0"], ["rxe0:1", "1"], ["rxe1:1", "0"], ["rxe1:1", "192.168.2.0/24"]]' \
         run/run.json
-    expect_config run '.tls == "ud_v" and .gid == "3"' '.cause.id == "rdma-peer-unreachable" and
-        any(.ucx_errors[]; .source == "callback" and .status == "Endpoint timeout")'
+    expect_config run '.tls == "ud_v" and .gid == "3"' '.cause.id == "rdma-peer-unreachable"'
     expect_config run '.tls == "rc_v" and .device == "rxe0:1" and .gid == "0"' '.added_env == {}'
     # Which variables are needed depends on the release of UCX. None may be missing from the advice.
     # shellcheck disable=SC2016 # These are jq's variables.
