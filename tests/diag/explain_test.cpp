@@ -233,11 +233,15 @@ TEST(Outliving, ADaemonCanAlsoEndAJob) {
           "W0102 10:00:00.5 7 api.py:7] Received Signals.SIGTERM death signal, shutting down\n",
           "[n1:7] PMIX ERROR: OUT-OF-RESOURCE in file dstore_segment.c at line 207\n",
           "W0102 10:00:00.5 7 spawn.py:7] Terminating process 8 via signal SIGTERM\n",
-          "------------------------------------------------------------\nsolver: could not open "
-          "the mesh\n[n1:7] PMIX ERROR: NO-PERMISSIONS in file a.c\n",
           "initialization error: Failed to initialize NVML: Unknown Error\n"}) {
         EXPECT_NE(verdict_on(steps(50) + error), "none") << error;
     }
+}
+
+TEST(Outliving, ADaemonsErrorExcusesNoLineBesideIt) {
+    const auto box = std::string(74, '-') + "\nsolver: could not open the mesh\n";
+    EXPECT_NE(verdict_on(steps(50) + box + "[n1:7] PMIX ERROR: NO-PERMISSIONS in file a.c\n"),
+              "none");
 }
 
 TEST(Outliving, AnIgnoredExceptionHidesOnlyItsOwnTraceback) {
