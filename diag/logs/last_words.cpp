@@ -4,7 +4,6 @@
 #include <span>
 #include <vector>
 
-#include "base/collections.hpp"
 #include "diag/logs/cleaning.hpp"
 
 namespace fabscope::diag {
@@ -61,10 +60,8 @@ EndingLines message_around(EndingLines lines, std::size_t index) {
 
 /// Unlike a warning, such a line says nothing of those around it.
 bool is_incidental(std::string_view line, const Catalogue& catalogue) {
-    const auto is_found = [&](const Pattern& pattern) { return pattern.found_in(line); };
     return std::ranges::any_of(catalogue.rules(), [&](const Rule& rule) {
-        return rule.incidental && std::ranges::any_of(rule.match, is_found) &&
-               std::ranges::none_of(rule.unless, is_found);
+        return rule.incidental && pattern_in(line, rule) != nullptr;
     });
 }
 
@@ -85,12 +82,10 @@ std::optional<LastWords> find_last_words(std::string_view ending, const Catalogu
     const auto lines = lines_of_ending(ending);
     for (auto index = start_of_last_words(lines); index < lines.size(); ++index) {
         const auto line = lines[index];
-        const auto is_found = [&](const Pattern& pattern) { return pattern.found_in(line); };
         for (const auto& rule : catalogue.rules()) {
             if (!rule.at_end || rule.id == progress_id) continue;
-            const auto* pattern = find_where(rule.match, is_found);
-            if (pattern == nullptr || std::ranges::any_of(rule.unless, is_found) ||
-                is_incidental(line, catalogue) ||
+            const auto* pattern = pattern_in(line, rule);
+            if (pattern == nullptr || is_incidental(line, catalogue) ||
                 is_only_a_warning(message_around(lines, index), catalogue)) {
                 continue;
             }

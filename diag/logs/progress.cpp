@@ -51,9 +51,8 @@ Progress::Progress(const Catalogue& catalogue) {
 }
 
 std::string Progress::mark_in(std::string_view line, const Rule& rule) {
-    const auto is_found = [&](const Pattern& pattern) { return pattern.found_in(line); };
-    const auto pattern = std::ranges::find_if(rule.match, is_found);
-    if (pattern == rule.match.end() || std::ranges::any_of(rule.unless, is_found)) return "";
+    const auto* pattern = pattern_in(line, rule);
+    if (pattern == nullptr) return "";
     Captures captures;
     pattern->capture(line, captures);
     return std::string(captures["mark"]);

@@ -144,6 +144,12 @@ Tier tier_of_section(std::string_view name) {
 
 }  // namespace
 
+const Pattern* pattern_in(std::string_view line, const Rule& rule) {
+    const auto is_found = [&](const Pattern& pattern) { return pattern.found_in(line); };
+    const auto* pattern = find_where(rule.match, is_found);
+    return pattern == nullptr || std::ranges::any_of(rule.unless, is_found) ? nullptr : pattern;
+}
+
 void parse_rules(std::string_view name, std::string_view toml, std::vector<Rule>& rules) {
     std::string place(name);
     const auto move_to = [&](const toml::source_region& region) {

@@ -89,6 +89,10 @@ inline constexpr std::string_view progress_id = "progress";
 /// Set on that fact if it says only that the log's first work came after all its errors.
 inline constexpr std::string_view start_up_capture = "began_after_errors";
 
+/// The first of the rule's patterns that the line holds. Null if none, or if an `unless` is there
+/// too.
+const Pattern* pattern_in(std::string_view line, const Rule& rule);
+
 /// Appends the rules of one TOML file. Throws InputError with the file and line of a mistake.
 void parse_rules(std::string_view name, std::string_view toml, std::vector<Rule>& rules);
 
