@@ -3,6 +3,7 @@ fabscope_unit_tests(diag
   log_analysers_test.cpp
   log_cases.cpp
   log_reading_test.cpp
+  outliving_test.cpp
   rdma_test.cpp
   verdict_test.cpp
   startup_test.cpp

@@ -1,5 +1,7 @@
 #include "tests/diag/log_cases.hpp"
 
+#include <fmt/format.h>
+
 #include <nlohmann/json.hpp>
 #include <set>
 
@@ -68,5 +70,9 @@ std::string verdict_of(const Explanation& explanation) {
 Explanation explained(const std::string& text) { return explain_texts({{"job.log", text}}); }
 Finding root_of(const std::string& text) { return explained(text).root_cause.value(); }
 std::string verdict_on(const std::string& text) { return verdict_of(explained(text)); }
+
+std::string ucx_line(std::string_view process, std::string_view message) {
+    return fmt::format("[1700000000.100000] [{}:0]  file.c:12  UCX  {}\n", process, message);
+}
 
 }  // namespace fabscope::diag

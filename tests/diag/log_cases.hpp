@@ -29,4 +29,6 @@ Explanation explained(const std::string& text);
 Finding root_of(const std::string& text);
 std::string verdict_on(const std::string& text);
 
+std::string ucx_line(std::string_view process, std::string_view message);
+
 }  // namespace fabscope::diag
