@@ -22,6 +22,7 @@ fabscope_library(diag
   logs/scanner.cpp
   logs/site_rules.cpp
   logs/stream.cpp
+  logs/survival.cpp
   logs/tally.cpp
   logs/unpack.cpp
   logs/verdict.cpp

@@ -9,7 +9,7 @@
 namespace fabscope::diag {
 namespace {
 
-using EndingLines = std::span<const std::string_view>;
+using Lines = std::span<const std::string_view>;
 
 std::vector<std::string_view> lines_of_ending(std::string_view ending) {
     std::vector<std::string_view> lines;
@@ -21,8 +21,12 @@ std::vector<std::string_view> lines_of_ending(std::string_view ending) {
     return lines;
 }
 
+std::uint64_t lines_after(std::string_view line, std::string_view ending) {
+    return count_newlines(ending.substr(line.data() - ending.data()));
+}
+
 /// The index of the first line that the job printed after it had stopped making progress.
-std::size_t start_of_last_words(EndingLines lines) {
+std::size_t start_of_last_words(Lines lines) {
     constexpr std::size_t max_last_lines = 24;
     // Other ranks may print a result or two after the one that failed.
     constexpr int lines_that_show_progress = 3;
@@ -41,7 +45,7 @@ bool runs_on(std::string_view line) {
 }
 
 /// Open MPI's box of dashes around a line, or else the line alone.
-EndingLines message_around(EndingLines lines, std::size_t index) {
+Lines message_around(Lines lines, std::size_t index) {
     const auto is_border = [](std::string_view line) {
         return mentions(line, "--------------------");
     };
@@ -65,7 +69,7 @@ bool is_incidental(std::string_view line, const Catalogue& catalogue) {
     });
 }
 
-bool is_only_a_warning(EndingLines message, const Catalogue& catalogue) {
+bool is_only_a_warning(Lines message, const Catalogue& catalogue) {
     if (mentions(lower_case(message.front()), "warning")) return true;
     const auto is_in_message = [&](const Pattern& pattern) {
         return std::ranges::any_of(message, [&](auto line) { return pattern.found_in(line); });
@@ -78,22 +82,36 @@ bool is_only_a_warning(EndingLines message, const Catalogue& catalogue) {
 
 }  // namespace
 
-std::optional<LastWords> find_last_words(std::string_view ending, const Catalogue& catalogue) {
+std::optional<EndingLine> find_last_words(std::string_view ending, const Catalogue& catalogue) {
     const auto lines = lines_of_ending(ending);
     for (auto index = start_of_last_words(lines); index < lines.size(); ++index) {
         const auto line = lines[index];
         for (const auto& rule : catalogue.rules()) {
-            if (!rule.at_end || rule.id == progress_id) continue;
+            if (!rule.at_end || rule.id == progress_id || rule.id == output_id) continue;
             const auto* pattern = pattern_in(line, rule);
             if (pattern == nullptr || is_incidental(line, catalogue) ||
                 is_only_a_warning(message_around(lines, index), catalogue)) {
                 continue;
             }
-            return LastWords{&rule, pattern, line,
-                             count_newlines(ending.substr(line.data() - ending.data()))};
+            return EndingLine{&rule, pattern, line, lines_after(line, ending)};
         }
     }
     return std::nullopt;
+}
+
+std::vector<EndingLine> find_last_output(std::string_view ending, const Catalogue& catalogue) {
+    std::vector<EndingLine> output;
+    const auto lines = lines_of_ending(ending);
+    for (auto line = lines.rbegin(); line != lines.rend() && output.size() < max_output_lines;
+         ++line) {
+        for (const auto& rule : catalogue.rules()) {
+            const auto* pattern = rule.id == output_id ? pattern_in(*line, rule) : nullptr;
+            if (pattern == nullptr) continue;
+            output.push_back({&rule, pattern, *line, lines_after(*line, ending)});
+            break;
+        }
+    }
+    return output;
 }
 
 }  // namespace fabscope::diag

@@ -3,12 +3,13 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "diag/logs/catalogue.hpp"
 
 namespace fabscope::diag {
 
-struct LastWords {
+struct EndingLine {
     const Rule* rule;
     const Pattern* pattern;
     std::string_view line;
@@ -19,6 +20,11 @@ struct LastWords {
 /// The first line that an `at_end` rule matches among those that a log ends with, after the job's
 /// last results. Healthy jobs say "cannot" and "failed" too, but they go on, or say it in a
 /// warning.
-std::optional<LastWords> find_last_words(std::string_view ending, const Catalogue& catalogue);
+std::optional<EndingLine> find_last_words(std::string_view ending, const Catalogue& catalogue);
+
+inline constexpr std::size_t max_output_lines = 8;
+
+/// The last lines that are the job's own output, the latest first.
+std::vector<EndingLine> find_last_output(std::string_view ending, const Catalogue& catalogue);
 
 }  // namespace fabscope::diag

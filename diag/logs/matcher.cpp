@@ -112,15 +112,20 @@ void Matcher::match_progress(std::string_view history, std::string_view text,
 void Matcher::match_ending(std::string_view ending, std::uint64_t last_line) {
     // Each line of a CANN log has a level, which says more than its wording.
     if (is_cann_log(*file_)) return;
-    const auto work = [&] {
-        return Sighting{
-            .rule = progress_.rule(), .file = file_, .line = last_line, .last_line = last_line};
+    const auto fact = [&](const Rule* rule, std::uint64_t line) {
+        return Sighting{.rule = rule, .file = file_, .line = line, .last_line = line};
     };
-    if (progress_.is_shown()) tally_.add(work());
+    if (progress_.is_shown()) tally_.add(fact(progress_.rule(), last_line));
     if (progress_.follows_start_up()) {
-        auto start = work();
+        auto start = fact(progress_.rule(), last_line);
         start.captures.add(start_up_capture, "yes");
         tally_.add(std::move(start));
+    }
+    // One line may be the script's farewell, or the rest of an error's message.
+    if (const auto output = find_last_output(ending, catalogue_); output.size() > 1) {
+        auto last_two = fact(output[1].rule, last_line - output[1].lines_from_end);
+        last_two.count = output.size();
+        tally_.add(std::move(last_two));
     }
     const auto words = find_last_words(ending, catalogue_);
     if (!words) return;

@@ -32,14 +32,26 @@ std::string_view take_first_line(std::string_view& text) {
     return line;
 }
 
-/// Whether some marks differ only in their numbers, as a list of settings does not.
-bool holds_a_series(const std::set<std::string>& marks) {
+/// How many marks there are of each kind. Those of one kind differ only in their numbers.
+std::map<std::string, std::size_t> kinds_of(const std::set<std::string>& marks) {
     std::map<std::string, std::size_t> counts;
     for (auto words : marks) {
         std::erase_if(words, [](char byte) { return byte >= '0' && byte <= '9'; });
-        if (++counts[words] == marks_that_show_a_start) return true;
+        ++counts[words];
     }
-    return false;
+    return counts;
+}
+
+/// Whether work is seen only after an error. Settings such as `epochs=9` are marks too, but each is
+/// alone of its kind.
+bool is_a_start(const std::set<std::string>& before, const std::set<std::string>& after) {
+    const auto is_series = [](const auto& kind) { return kind.second >= marks_that_show_a_start; };
+    const auto later = kinds_of(after);
+    const auto is_work = [&](const auto& kind) {
+        const auto same = later.find(kind.first);
+        return kind.second > 1 || (same != later.end() && is_series(*same));
+    };
+    return std::ranges::any_of(later, is_series) && std::ranges::none_of(kinds_of(before), is_work);
 }
 
 }  // namespace
@@ -88,7 +100,8 @@ void Progress::read(std::string_view history, std::string_view text, std::uint64
     marks_.clear();
     lines_left_ = max_lines_per_error;
     take_marks(text.substr(cut));
-    follows_start_up_ = is_first && holds_a_series(marks_) && !has_mark(text.substr(0, cut));
+    follows_start_up_ =
+        is_first && !marks_.empty() && is_a_start(marks_in(text.substr(0, cut)), marks_);
 }
 
 bool Progress::is_shown() const { return marks_.size() >= marks_that_show_work; }
@@ -109,11 +122,13 @@ std::string Progress::mark_in(std::string_view line) const {
     return "";
 }
 
-bool Progress::has_mark(std::string_view text) const {
-    while (!text.empty()) {
-        if (!mark_in(take_first_line(text)).empty()) return true;
+std::set<std::string> Progress::marks_in(std::string_view text) const {
+    std::set<std::string> marks;
+    while (!text.empty() && marks.size() < marks_that_show_work) {
+        if (auto mark = mark_in(take_first_line(text)); !mark.empty())
+            marks.insert(std::move(mark));
     }
-    return false;
+    return marks;
 }
 
 }  // namespace fabscope::diag

@@ -36,7 +36,7 @@ public:
 private:
     void take_marks(std::string_view text);
     std::string mark_in(std::string_view line) const;
-    bool has_mark(std::string_view text) const;
+    std::set<std::string> marks_in(std::string_view text) const;
 
     std::vector<const Rule*> rules_;
     std::set<std::string> marks_;

@@ -111,6 +111,8 @@ Rule read_rule(const toml::table& toml, Tier tier, const std::vector<Rule>& earl
         table.read("survivable", rule.survivable);
         table.read("incidental", rule.incidental);
         table.read("at_start", rule.at_start);
+        table.read("tolerated", rule.tolerated);
+        rule.incidental |= rule.tolerated;
         rule.survivable |= rule.incidental;
     }
     if (tier == Tier::fact) {

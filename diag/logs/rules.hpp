@@ -56,6 +56,9 @@ struct Rule {
     /// Printed as a library sets up, so that a little work after it shows that it was survived. A
     /// program's own last error can also stand above its work, which it buffered until it exited.
     bool at_start = false;
+    /// Incidental, and its printer goes on by design, as a job script does: any output of the job
+    /// after it shows that it was survived.
+    bool tolerated = false;
     /// For a fact of which it matters only that it was seen.
     bool once = false;
     /// For a fact that is looked for only in the last lines of a log; see last_words.hpp.
@@ -88,6 +91,8 @@ inline constexpr std::string_view unknown_id = "unknown";
 inline constexpr std::string_view progress_id = "progress";
 /// Set on that fact if it says only that the log's first work came after all its errors.
 inline constexpr std::string_view start_up_capture = "began_after_errors";
+/// The `at_end` fact that tells a job's own output from the rest of what its log ends with.
+inline constexpr std::string_view output_id = "output";
 
 /// The first of the rule's patterns that the line holds. Null if none, or if an `unless` is there
 /// too.

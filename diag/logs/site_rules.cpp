@@ -20,7 +20,9 @@ void check_examples(const Rule& rule, const Catalogue& catalogue) {
         tally = Tally();
     });
     for (const auto& example : rule.examples) {
-        found = rule.id == progress_id && !Progress::mark_in(example, rule).empty();
+        // One line is too little for a scan to report these two.
+        found = (rule.id == progress_id && !Progress::mark_in(example, rule).empty()) ||
+                (rule.id == output_id && pattern_in(example, rule) != nullptr);
         scanner.scan(stream_of_text(example), "example", "");
         if (!found)
             throw InputError(fmt::format("the rule does not match its example '{}'", example));

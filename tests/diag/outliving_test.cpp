@@ -19,7 +19,7 @@ std::string steps(int count) {
 
 TEST(Outliving, AnErrorThatWorkFollowsIsAWarning) {
     for (const auto& error : {ucx_line("n1:7", "ERROR Invalid gid[0] on mlx5_1:1"),
-                              std::string("tee: a/1.log: No such file or directory\n")}) {
+                              std::string("a/1.log: No such file or directory\n")}) {
         for (const int count : {50, 30'000}) {
             const auto explanation = explained(error + steps(count));
             EXPECT_EQ(verdict_of(explanation), "none") << error;
@@ -85,6 +85,57 @@ TEST(Outliving, SettingsAreNoStart) {
     EXPECT_NE(verdict_on("[n1:7] pml_ucx.c:309  Error: Failed to create UCP worker\n"
                          "epochs: 90\nbatch: 32\niters: 7\nmax_steps: 100\nwarmup_steps: 5\n"
                          "save_steps: 10\neval_steps: 20\n"),
+              "none");
+}
+
+TEST(Outliving, SettingsBeforeAnErrorAreNoWork) {
+    const std::string error = "n1:7:7 [0] init.cc:1 NCCL WARN a query failed\n";
+    EXPECT_EQ(verdict_on("epochs=1,\nmax_steps=20)\n" + error + steps(4)), "none");
+    EXPECT_EQ(verdict_on("step 0 loss 0.5\n" + error + steps(4)), "unknown on n1");
+    EXPECT_EQ(verdict_on("epoch 1\nepoch 2\n" + error + steps(4)), "unknown on n1");
+}
+
+const std::string module_error =
+    "Lmod has detected the following error: The following module(s) are unknown: \"gcc/9\"\n\n"
+    "Please check the spelling or version number. Also try \"module spider ...\"\n"
+    "It is also possible your cache file is out-of-date; it may help to try:\n"
+    "  $ module --ignore-cache load \"gcc/9\"\n";
+const std::string greetings = "Hello from rank 0 of 2\nHello from rank 1 of 2\n";
+
+TEST(Outliving, AnyOutputClearsAnErrorThatItsPrinterGoesOnFrom) {
+    for (const std::string error :
+         {module_error.c_str(), "job.sh: line 4: conda: command not found\n",
+          "mkdir: cannot create directory 'out': File exists\n",
+          "librdmacm: Fatal: no RDMA devices found\n",
+          "E cuda_driver.cc:271] failed call to cuInit: CUDA_ERROR_NO_DEVICE\n"}) {
+        const auto explanation = explained(error + greetings);
+        EXPECT_EQ(verdict_of(explanation), "none") << error;
+        EXPECT_EQ(explanation.findings.at(0).severity, Severity::warning) << error;
+        EXPECT_NE(verdict_on(error), "none") << error;
+        EXPECT_NE(verdict_on(greetings + error), "none") << error;
+        EXPECT_NE(verdict_on(error + greetings + "srun: Job step aborted\n"), "none") << error;
+        EXPECT_EQ(verdict_of(explain_texts({{"j.err", error}, {"j.out", steps(50)}})), "none");
+        EXPECT_NE(verdict_of(explain_texts({{"j.err", error}, {"j.out", greetings}})), "none");
+    }
+}
+
+TEST(Outliving, AnAccountOrAReportersProseIsNoOutput) {
+    for (const std::string rest :
+         {"Job ID: 4711\nCores per node: 8\nCPU Efficiency: 0.00%\nMemory Utilized: 1.2 MB\n",
+          "real 0m0.003s\nuser 0m0.001s\nDone on Mon Jan  1 10:00:00 UTC 2024\n",
+          "I ran it on 2 nodes.\nDoes it need gcc 9?\nThanks\n"}) {
+        EXPECT_EQ(verdict_on(module_error + rest), "unknown") << rest;
+    }
+}
+
+TEST(Outliving, AScriptsErrorIsQuotedFirstWhereAnotherStands) {
+    const auto root = root_of(
+        "job.sh: line 5: cd: run7: No such file or directory\n"
+        "job.sh: line 6: ./solver: No such file or directory\n" +
+        greetings);
+    EXPECT_THAT(root.evidence.at(0).text, HasSubstr("cd: run7"));
+    EXPECT_NE(verdict_on("job.sh: line 6: python3: command not found\n" + greetings), "none");
+    EXPECT_NE(verdict_on("mkdir: cannot create directory 'a': Disk quota exceeded\n" + greetings),
               "none");
 }
 

@@ -1,0 +1,100 @@
+#include "diag/logs/survival.hpp"
+
+#include <algorithm>
+
+#include "diag/logs/last_words.hpp"
+
+namespace fabscope::diag {
+namespace {
+
+/// Whether the log goes on to show the job at work.
+bool was_outlived(const Sighting& line, const Job& job) {
+    // A known cause in mid-run may have stopped one rank while the others worked on. One at
+    // start-up would have kept them all from working.
+    constexpr std::uint64_t start_up_share = 4;
+    const auto share = line.rule->id == unknown_id ? 1 : start_up_share;
+    return std::ranges::any_of(job.with_id(progress_id), [&](const Sighting* end) {
+        if (*end->file != *line.file) return false;
+        if (!end->captures[start_up_capture].empty()) return line.rule->at_start;
+        return line.rule->incidental || end->line > line.last_line * share;
+    });
+}
+
+/// Whether the process or the job went on well after this line.
+bool was_survived(const Sighting& line, const Job& job, Fate fate) {
+    if (!line.rule->survivable) return false;
+    // A caching allocator frees memory and tries again; the process then fails, if at all, much
+    // later.
+    constexpr double carried_on_seconds = 120;
+    const auto& own = job.of_process(line);
+    const auto is_much_later = [&](const Sighting* other) {
+        return other->seconds > line.last_seconds + carried_on_seconds &&
+               other->rule->tier != line.rule->tier && other->rule->tier < Tier::unexplained;
+    };
+    if (line.clock == Clock::cann_local && std::ranges::any_of(own, is_much_later)) return true;
+    const auto is_later_finish = [&](const Sighting* finish) {
+        if (finish->same_process(line) && finish->clock == line.clock)
+            return finish->last_seconds > line.last_seconds;
+        return *finish->file == *line.file && finish->last_line > line.last_line;
+    };
+    if (fate == Fate::unmarked && was_outlived(line, job)) return true;
+    if (fate == Fate::unmarked && line.rule->incidental && !job.with_id("job-finished").empty())
+        return true;
+    return fate != Fate::aborted && std::ranges::any_of(line.clock == Clock::cann_local
+                                                            ? job.of_process(line, "job-finished")
+                                                            : job.with_id("job-finished"),
+                                                        is_later_finish);
+}
+
+/// Whether the job printed more after a line that its printer goes on from.
+bool was_tolerated(const Sighting& line, const Job& job) {
+    // Errors and output are often in two files, in no known order. A few lines there may be only
+    // what the script echoed before it stopped.
+    const auto shows_more = [&](const Sighting* output) {
+        return *output->file == *line.file ? output->line > line.last_line
+                                           : output->count >= max_output_lines;
+    };
+    return line.rule->tolerated && std::ranges::any_of(job.with_id(output_id), shows_more);
+}
+
+}  // namespace
+
+bool conditions_hold(const Rule& rule, const Job& job) {
+    const auto is_seen = [&](const std::string& id) { return !job.with_id(id).empty(); };
+    const auto& own = job.with_id(rule.id);
+    if (rule.repeated && own.size() == 1 && own.front()->count == 1) return false;
+    return (rule.needs.empty() || std::ranges::any_of(rule.needs, is_seen)) &&
+           std::ranges::none_of(rule.unless_seen, is_seen);
+}
+
+Sightings unfinished_last_words(const Job& job) {
+    auto lines = job.with_id("last-words");
+    std::erase_if(lines, [&](const Sighting* line) {
+        return std::ranges::any_of(job.with_id("job-finished"), [&](const Sighting* finish) {
+            return *finish->file != *line->file || finish->last_line >= line->line;
+        });
+    });
+    return lines;
+}
+
+Fate fate_of(const Job& job) {
+    const auto proves_abort = [&](const Sighting* line) {
+        const Rule& rule = *line->rule;
+        return (rule.tier == Tier::consequence || rule.tier < Tier::stray) && !rule.survivable &&
+               conditions_hold(rule, job);
+    };
+    if (std::ranges::any_of(job.all(), proves_abort)) return Fate::aborted;
+    return job.with_id("process-dying").empty() && unfinished_last_words(job).empty()
+               ? Fate::unmarked
+               : Fate::doubtful;
+}
+
+Sightings not_survived(Sightings lines, const Job& job, Fate fate) {
+    std::erase_if(lines, [&](auto* line) { return was_survived(*line, job, fate); });
+    // All or none: beside an error that stands, a failed `cd` or `module load` may be its reason.
+    const auto is_tolerated = [&](const Sighting* line) { return was_tolerated(*line, job); };
+    if (fate == Fate::unmarked && std::ranges::all_of(lines, is_tolerated)) lines.clear();
+    return lines;
+}
+
+}  // namespace fabscope::diag

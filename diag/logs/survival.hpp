@@ -1,0 +1,27 @@
+#pragma once
+
+// Whether a job failed, and which of its errors it got over.
+
+#include "diag/logs/job.hpp"
+
+namespace fabscope::diag {
+
+/// What the logs show of how the job ended.
+enum class Fate {
+    aborted,   ///< A launcher, a scheduler or an error that no job survives says so.
+    doubtful,  ///< A process spoke of dying, or a log ends on words of failure.
+    unmarked,
+};
+
+/// Whether the rule's `needs`, `unless_seen` and `repeated` are met.
+bool conditions_hold(const Rule& rule, const Job& job);
+
+/// The lines that logs end on and that read like an error, where the job did not finish after them.
+Sightings unfinished_last_words(const Job& job);
+
+Fate fate_of(const Job& job);
+
+/// Those of one id's lines that the job is not seen to have got over.
+Sightings not_survived(Sightings lines, const Job& job, Fate fate);
+
+}  // namespace fabscope::diag
