@@ -36,6 +36,8 @@ TEST(Outliving, WorkThatOnlyBeginsAfterAnErrorNeedNotBeLong) {
         "# Size  Latency (us)\n1     1.52\n2     1.53\n4     1.5\n8     1.61\n";
     for (const auto& error :
          {ucx_line("n1:7", "ERROR ibv_create_cq(cqe=4096) failed: Cannot allocate memory"),
+          std::string("job.sh: line 34: ehco: command not found\n"),
+          std::string("libextra.so: cannot open shared object file: No such file or directory\n"),
           std::string("[n1:7] pml_ucx.c:309  Error: Failed to create UCP worker\n")}) {
         EXPECT_EQ(verdict_on(error + table), "none") << error;
         EXPECT_EQ(verdict_on(error + steps(4)), "none") << error;
