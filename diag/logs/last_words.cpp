@@ -62,10 +62,10 @@ Lines message_around(Lines lines, std::size_t index) {
     return lines.subspan(index, 1);
 }
 
-/// Unlike a warning, such a line says nothing of those around it.
-bool is_incidental(std::string_view line, const Catalogue& catalogue) {
+/// Its own rule judges such a line. Unlike a warning, it says nothing of those around it.
+bool is_judged_apart(std::string_view line, const Catalogue& catalogue) {
     return std::ranges::any_of(catalogue.rules(), [&](const Rule& rule) {
-        return rule.incidental && pattern_in(line, rule) != nullptr;
+        return (rule.incidental || rule.tolerated) && pattern_in(line, rule) != nullptr;
     });
 }
 
@@ -89,7 +89,7 @@ std::optional<EndingLine> find_last_words(std::string_view ending, const Catalog
         for (const auto& rule : catalogue.rules()) {
             if (!rule.at_end || rule.id == progress_id || rule.id == output_id) continue;
             const auto* pattern = pattern_in(line, rule);
-            if (pattern == nullptr || is_incidental(line, catalogue) ||
+            if (pattern == nullptr || is_judged_apart(line, catalogue) ||
                 is_only_a_warning(message_around(lines, index), catalogue)) {
                 continue;
             }
@@ -102,7 +102,7 @@ std::optional<EndingLine> find_last_words(std::string_view ending, const Catalog
 std::vector<EndingLine> find_last_output(std::string_view ending, const Catalogue& catalogue) {
     std::vector<EndingLine> output;
     const auto lines = lines_of_ending(ending);
-    for (auto line = lines.rbegin(); line != lines.rend() && output.size() < max_output_lines;
+    for (auto line = lines.rbegin(); line != lines.rend() && output.size() < lines_that_show_a_run;
          ++line) {
         for (const auto& rule : catalogue.rules()) {
             const auto* pattern = rule.id == output_id ? pattern_in(*line, rule) : nullptr;

@@ -22,9 +22,10 @@ struct EndingLine {
 /// warning.
 std::optional<EndingLine> find_last_words(std::string_view ending, const Catalogue& catalogue);
 
-inline constexpr std::size_t max_output_lines = 8;
+/// Fewer lines of output may be only what a script echoed before it stopped.
+inline constexpr std::size_t lines_that_show_a_run = 8;
 
-/// The last lines that are the job's own output, the latest first.
+/// The last lines that are the job's own output, the latest first, up to that many.
 std::vector<EndingLine> find_last_output(std::string_view ending, const Catalogue& catalogue);
 
 }  // namespace fabscope::diag

@@ -121,11 +121,12 @@ void Matcher::match_ending(std::string_view ending, std::uint64_t last_line) {
         start.captures.add(start_up_capture, "yes");
         tally_.add(std::move(start));
     }
-    // One line may be the script's farewell, or the rest of an error's message.
     if (const auto output = find_last_output(ending, catalogue_); output.size() > 1) {
-        auto last_two = fact(output[1].rule, last_line - output[1].lines_from_end);
-        last_two.count = output.size();
-        tally_.add(std::move(last_two));
+        // The very last line may be the script's farewell, so an error must stand above another.
+        const auto& last_but_one = output[1];
+        auto lines = fact(last_but_one.rule, last_line - last_but_one.lines_from_end);
+        lines.count = output.size();
+        tally_.add(std::move(lines));
     }
     const auto words = find_last_words(ending, catalogue_);
     if (!words) return;

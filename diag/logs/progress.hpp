@@ -36,6 +36,7 @@ public:
 private:
     void take_marks(std::string_view text);
     std::string mark_in(std::string_view line) const;
+    /// Stops once there are enough to show work.
     std::set<std::string> marks_in(std::string_view text) const;
 
     std::vector<const Rule*> rules_;

@@ -112,8 +112,7 @@ Rule read_rule(const toml::table& toml, Tier tier, const std::vector<Rule>& earl
         table.read("incidental", rule.incidental);
         table.read("at_start", rule.at_start);
         table.read("tolerated", rule.tolerated);
-        rule.incidental |= rule.tolerated;
-        rule.survivable |= rule.incidental;
+        rule.survivable |= rule.incidental || rule.tolerated;
     }
     if (tier == Tier::fact) {
         table.read("once", rule.once);

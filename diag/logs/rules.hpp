@@ -53,15 +53,15 @@ struct Rule {
     /// Survivable, and printed beside the program's work, as by a daemon or at exit: the work or
     /// the finish that clears it may come before it.
     bool incidental = false;
-    /// Printed as a library sets up, so that a little work after it shows that it was survived. A
+    /// Printed as the job sets up, so that a little work after it shows that it was survived. A
     /// program's own last error can also stand above its work, which it buffered until it exited.
     bool at_start = false;
-    /// Incidental, and its printer goes on by design, as a job script does: any output of the job
+    /// Survivable, and its printer goes on by design, as a job script does: any output of the job
     /// after it shows that it was survived.
     bool tolerated = false;
     /// For a fact of which it matters only that it was seen.
     bool once = false;
-    /// For a fact that is looked for only in the last lines of a log; see last_words.hpp.
+    /// For a fact that is looked for only at the end of a log; see last_words.hpp.
     bool at_end = false;
     Strings explains;
     std::string title;

@@ -48,11 +48,10 @@ bool was_survived(const Sighting& line, const Job& job, Fate fate) {
 
 /// Whether the job printed more after a line that its printer goes on from.
 bool was_tolerated(const Sighting& line, const Job& job) {
-    // Errors and output are often in two files, in no known order. A few lines there may be only
-    // what the script echoed before it stopped.
+    // Errors and output are often in two files, in no known order.
     const auto shows_more = [&](const Sighting* output) {
         return *output->file == *line.file ? output->line > line.last_line
-                                           : output->count >= max_output_lines;
+                                           : output->count >= lines_that_show_a_run;
     };
     return line.rule->tolerated && std::ranges::any_of(job.with_id(output_id), shows_more);
 }

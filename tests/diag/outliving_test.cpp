@@ -105,19 +105,23 @@ const std::string module_error =
 const std::string greetings = "Hello from rank 0 of 2\nHello from rank 1 of 2\n";
 
 TEST(Outliving, AnyOutputClearsAnErrorThatItsPrinterGoesOnFrom) {
+    std::string preamble = greetings;
+    for (int gpu = 0; gpu < 8; ++gpu) {
+        preamble += fmt::format("|  {0}  A100  30C  0MiB / 40960MiB |\nLOCAL_RANK={0}\n", gpu);
+        preamble += "open files   (-n) 1024\n";
+    }
     for (const std::string error :
          {module_error.c_str(), "job.sh: line 4: conda: command not found\n",
-          "mkdir: cannot create directory 'out': File exists\n",
-          "librdmacm: Fatal: no RDMA devices found\n",
-          "E cuda_driver.cc:271] failed call to cuInit: CUDA_ERROR_NO_DEVICE\n"}) {
+          "cp: cannot stat 'notes.txt': No such file or directory\n",
+          "librdmacm: Fatal: no RDMA devices found\n"}) {
         const auto explanation = explained(error + greetings);
         EXPECT_EQ(verdict_of(explanation), "none") << error;
         EXPECT_EQ(explanation.findings.at(0).severity, Severity::warning) << error;
         EXPECT_NE(verdict_on(error), "none") << error;
-        EXPECT_NE(verdict_on(greetings + error), "none") << error;
+        EXPECT_NE(verdict_on(steps(60) + error), "none") << error;
         EXPECT_NE(verdict_on(error + greetings + "srun: Job step aborted\n"), "none") << error;
         EXPECT_EQ(verdict_of(explain_texts({{"j.err", error}, {"j.out", steps(50)}})), "none");
-        EXPECT_NE(verdict_of(explain_texts({{"j.err", error}, {"j.out", greetings}})), "none");
+        EXPECT_NE(verdict_of(explain_texts({{"j.err", error}, {"j.out", preamble}})), "none");
     }
 }
 
@@ -125,9 +129,34 @@ TEST(Outliving, AnAccountOrAReportersProseIsNoOutput) {
     for (const std::string rest :
          {"Job ID: 4711\nCores per node: 8\nCPU Efficiency: 0.00%\nMemory Utilized: 1.2 MB\n",
           "real 0m0.003s\nuser 0m0.001s\nDone on Mon Jan  1 10:00:00 UTC 2024\n",
+          "Max Processes :  4\nMax Threads :  5\nRun time :  2 sec.\nTurnaround time :  3 sec.\n",
+          "Running on 4 nodes\nFinished with code 1\nElapsed: 0 seconds\n",
+          "run.out:4:done\nrun.out:5:bye\n",
           "I ran it on 2 nodes.\nDoes it need gcc 9?\nThanks\n"}) {
         EXPECT_EQ(verdict_on(module_error + rest), "unknown") << rest;
     }
+}
+
+TEST(Outliving, AScriptsHarmlessErrorIsNotQuotedInPlaceOfTheProgramsOwn) {
+    for (const std::string remark : {"mkdir: cannot create directory 'out': File exists\n",
+                                     "job.sh: line 3: ulimit: stack size: cannot modify limit\n"}) {
+        EXPECT_EQ(verdict_on(remark), "none");
+        EXPECT_THAT(root_of(remark + "ERROR: flux is negative\n").evidence.at(0).text,
+                    HasSubstr("flux"));
+    }
+}
+
+TEST(Outliving, AScriptsErrorDoesNotHelpToClearAnEarlierOne) {
+    EXPECT_THAT(root_of("ERROR: solver diverged\n" + steps(60) +
+                        "cp: cannot stat 'final.h5': No such file or directory\n")
+                    .evidence.at(0)
+                    .text,
+                HasSubstr("diverged"));
+}
+
+TEST(Outliving, LsfsExitLineIsABadEnd) {
+    EXPECT_EQ(verdict_on(module_error + greetings + "Exited with exit code 1.\n"), "unknown");
+    EXPECT_EQ(verdict_on("Exited with exit code 1.\n" + steps(50)), "unknown");
 }
 
 TEST(Outliving, AScriptsErrorIsQuotedFirstWhereAnotherStands) {
@@ -136,9 +165,13 @@ TEST(Outliving, AScriptsErrorIsQuotedFirstWhereAnotherStands) {
         "job.sh: line 6: ./solver: No such file or directory\n" +
         greetings);
     EXPECT_THAT(root.evidence.at(0).text, HasSubstr("cd: run7"));
-    EXPECT_NE(verdict_on("job.sh: line 6: python3: command not found\n" + greetings), "none");
-    EXPECT_NE(verdict_on("mkdir: cannot create directory 'a': Disk quota exceeded\n" + greetings),
-              "none");
+    for (const std::string error : {"job.sh: line 6: python3: command not found\n",
+                                    "job.sh: line 6: ./train-ml: command not found\n",
+                                    "job.sh: line 6: ./run_setup.sh: No such file or directory\n",
+                                    "mkdir: cannot create directory 'a': Disk quota exceeded\n",
+                                    "wandb: ERROR Run x errored: ValueError('bad shape')\n"}) {
+        EXPECT_NE(verdict_on(error + greetings + steps(4)), "none") << error;
+    }
 }
 
 TEST(Outliving, WhatAJobScriptEchoesIsNoFinish) {
