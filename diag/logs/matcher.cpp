@@ -169,7 +169,8 @@ std::vector<Matcher::Match> Matcher::matches_in(const Record& record,
     }
     const auto is_unknown = [](const Match& match) { return match.rule->id == unknown_id; };
     const auto is_known = [&](const Match& match) {
-        return !is_unknown(match) && match.rule->tier != Tier::fact;
+        // A rule whose needs turn out unmet must not make the error vanish.
+        return !is_unknown(match) && match.rule->tier != Tier::fact && match.rule->needs.empty();
     };
     if (std::ranges::any_of(matches, is_known)) std::erase_if(matches, is_unknown);
     return matches;

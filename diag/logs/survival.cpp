@@ -92,7 +92,11 @@ Sightings not_survived(Sightings lines, const Job& job, Fate fate) {
     std::erase_if(lines, [&](auto* line) { return was_survived(*line, job, fate); });
     // All or none: beside an error that stands, a failed `cd` or `module load` may be its reason.
     const auto is_tolerated = [&](const Sighting* line) { return was_tolerated(*line, job); };
-    if (fate == Fate::unmarked && std::ranges::all_of(lines, is_tolerated)) lines.clear();
+    const auto stands = [&](const Sighting* line) {
+        return line->rule->tier < Tier::warning && !is_tolerated(line);
+    };
+    if (fate == Fate::unmarked && std::ranges::none_of(lines, stands))
+        std::erase_if(lines, is_tolerated);
     return lines;
 }
 

@@ -68,14 +68,24 @@ std::vector<Candidate> candidates_in(const Job& job) {
     return candidates;
 }
 
+bool is_printed_before(const Candidate& one, const Candidate& other) {
+    return *one.lines.front()->file == *other.lines.front()->file &&
+           one.lines.front()->line < other.lines.front()->line;
+}
+
 /// A crash explains its peers' complaints, but not one that its own process printed beforehand,
 /// nor a library's unknown error that anyone did.
 bool explains(const Candidate& cause, const Candidate& effect) {
     if (&cause == &effect || !contains(cause.explains, effect.id())) return false;
     // A rank that crashes while the scheduler ends the job did not make it run out of time.
     if (effect.id() == "time-limit" && cause.tier == Tier::outcome &&
-        *effect.lines.front()->file == *cause.lines.front()->file &&
-        effect.lines.front()->line < cause.lines.front()->line) {
+        is_printed_before(effect, cause)) {
+        return false;
+    }
+    // A lost daemon can hang a job until its time is up, and the end of its time kills the daemons.
+    const bool is_mutual = effect.is_cause() && contains(effect.explains, cause.id());
+    if (is_mutual && !is_printed_before(cause, effect) &&
+        (is_printed_before(effect, cause) || effect.tier < cause.tier)) {
         return false;
     }
     if (cause.diagnoses.front().rule->tier != Tier::outcome || effect.tier > Tier::unexplained)

@@ -205,6 +205,22 @@ TEST(Ranking, ACrashAfterTheTimeLimitIsNotItsCause) {
     EXPECT_EQ(root_of(crash + limit).id, "application-crash");
 }
 
+TEST(Ranking, OfTwoCausesThatExplainEachOtherTheFirstIsTheRoot) {
+    const std::string lost = "ORTE has lost communication with a remote daemon.\n";
+    const std::string end = "slurmstepd: error: *** JOB 7 ON n1 CANCELLED AT 2025-03-04T10:00:00 ";
+    const auto limit = end + "DUE TO TIME LIMIT ***\n";
+    EXPECT_EQ(root_of(limit + lost).id, "time-limit");
+    EXPECT_EQ(root_of(end + "***\n" + lost).id, "job-cancelled");
+    EXPECT_EQ(root_of(lost + limit).id, "node-failure");
+    EXPECT_EQ(verdict_of(explain_texts({{"a.err", limit}, {"b.out", lost}})), "node-failure");
+}
+
+TEST(Ranking, AStoreThatWentAwayWasNotUnreachable) {
+    const std::string store = "The connection to the C10d store has failed.\n";
+    EXPECT_EQ(root_of(store).id, "tcp-connect-failed");
+    EXPECT_EQ(root_of("RuntimeError: Broken pipe\n" + store).id, "peer-died");
+}
+
 TEST(Ranking, AWarningGivesWayToALaterFatalReason) {
     const std::string fatal = "./app: error while loading shared libraries: libz.so.1\n";
     for (const std::string warning : {

@@ -154,6 +154,33 @@ TEST(Outliving, AScriptsErrorDoesNotHelpToClearAnEarlierOne) {
                 HasSubstr("diverged"));
 }
 
+TEST(Outliving, AScriptsHarmlessErrorDoesNotKeepAnotherStanding) {
+    EXPECT_EQ(
+        verdict_on(module_error + "rm: cannot remove 'a': No such file or directory\n" + greetings),
+        "none");
+}
+
+TEST(Outliving, SomeErrorsAreOnlyTheAftermathOfAFinish) {
+    for (const std::string error :
+         {"job.sh: line 8: --seed: command not found\n",
+          "[W501 10:00:00.5 TCPStore.cpp:125] recvValue failed: failed to recv, got 0 bytes\n"}) {
+        EXPECT_EQ(verdict_on("JOB DONE\n" + error), "none") << error;
+        EXPECT_NE(verdict_on(steps(10) + error), "none") << error;
+    }
+}
+
+TEST(Outliving, AnyErrnoInAWarningsBoxIsPartOfTheWarning) {
+    EXPECT_EQ(verdict_on("A system call failed during shared memory initialization that should\n"
+                         "  Error:       Permission denied (errno 13)\n"),
+              "none");
+}
+
+TEST(Outliving, AnExceptionWithoutPythonsTracebackIsStillAnError) {
+    std::string account;
+    for (int line = 0; line < 50; ++line) account += "   Requeue=1 Restarts=0\n";
+    EXPECT_EQ(verdict_on("Uncaught RangeError: no such cell\n" + account), "unknown");
+}
+
 TEST(Outliving, LsfsExitLineIsABadEnd) {
     EXPECT_EQ(verdict_on(module_error + greetings + "Exited with exit code 1.\n"), "unknown");
     EXPECT_EQ(verdict_on("Exited with exit code 1.\n" + steps(50)), "unknown");
