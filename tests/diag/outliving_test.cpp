@@ -181,6 +181,14 @@ TEST(Outliving, AnExceptionWithoutPythonsTracebackIsStillAnError) {
     EXPECT_EQ(verdict_on("Uncaught RangeError: no such cell\n" + account), "unknown");
 }
 
+TEST(Outliving, PrintedSourceAndAScriptsProbeAreNoFailure) {
+    EXPECT_EQ(verdict_on("JOB DONE\n    except FileNotFoundError:\n" + std::string(5000, '\n')),
+              "none");
+    EXPECT_EQ(
+        verdict_on("telnet: Unable to connect to remote host: Connection refused\nJOB DONE\n"),
+        "none");
+}
+
 TEST(Outliving, LsfsExitLineIsABadEnd) {
     EXPECT_EQ(verdict_on(module_error + greetings + "Exited with exit code 1.\n"), "unknown");
     EXPECT_EQ(verdict_on("Exited with exit code 1.\n" + steps(50)), "unknown");
@@ -248,6 +256,7 @@ TEST(Outliving, ADaemonsErrorMayFollowTheWork) {
     for (const std::string error :
          {"[n1:7] PMIX ERROR: NO-PERMISSIONS in file dstore_base.c at line 238\n",
           "slurmstepd: error: task/cgroup: unable to set taskset\n",
+          "n1:7:9 [0] proxy.cc:1 NCCL WARN [Proxy Service 0] Failed to execute operation Close\n",
           "n1:7:9 [0] proxy.cc:1 NCCL WARN [Service thread] Accept failed Success\n"}) {
         EXPECT_EQ(verdict_on(steps(50) + error), "none") << error;
         EXPECT_EQ(verdict_on("JOB DONE\n" + error), "none") << error;
