@@ -7,6 +7,10 @@
 namespace fabscope::diag {
 namespace {
 
+constexpr std::string_view finish_id = "job-finished";
+
+bool has_finished(const Job& job) { return !job.with_id(finish_id).empty(); }
+
 /// Whether the log goes on to show the job at work.
 bool was_outlived(const Sighting& line, const Job& job) {
     // A known cause in mid-run may have stopped one rank while the others worked on. One at
@@ -38,22 +42,22 @@ bool was_survived(const Sighting& line, const Job& job, Fate fate) {
         return *finish->file == *line.file && finish->last_line > line.last_line;
     };
     if (fate == Fate::unmarked && was_outlived(line, job)) return true;
-    if (fate == Fate::unmarked && line.rule->incidental && !job.with_id("job-finished").empty())
-        return true;
-    return fate != Fate::aborted && std::ranges::any_of(line.clock == Clock::cann_local
-                                                            ? job.of_process(line, "job-finished")
-                                                            : job.with_id("job-finished"),
-                                                        is_later_finish);
+    if (fate == Fate::unmarked && line.rule->incidental && has_finished(job)) return true;
+    return fate != Fate::aborted &&
+           std::ranges::any_of(line.clock == Clock::cann_local ? job.of_process(line, finish_id)
+                                                               : job.with_id(finish_id),
+                               is_later_finish);
 }
 
-/// Whether the job printed more after a line that its printer goes on from.
+/// Whether the job finished, or printed more after a line that its printer goes on from.
 bool was_tolerated(const Sighting& line, const Job& job) {
     // Errors and output are often in two files, in no known order.
     const auto shows_more = [&](const Sighting* output) {
         return *output->file == *line.file ? output->line > line.last_line
                                            : output->count >= lines_that_show_a_run;
     };
-    return line.rule->tolerated && std::ranges::any_of(job.with_id(output_id), shows_more);
+    return line.rule->tolerated &&
+           (has_finished(job) || std::ranges::any_of(job.with_id(output_id), shows_more));
 }
 
 }  // namespace
@@ -69,7 +73,7 @@ bool conditions_hold(const Rule& rule, const Job& job) {
 Sightings unfinished_last_words(const Job& job) {
     auto lines = job.with_id("last-words");
     std::erase_if(lines, [&](const Sighting* line) {
-        return std::ranges::any_of(job.with_id("job-finished"), [&](const Sighting* finish) {
+        return std::ranges::any_of(job.with_id(finish_id), [&](const Sighting* finish) {
             return *finish->file != *line->file || finish->last_line >= line->line;
         });
     });

@@ -169,6 +169,40 @@ TEST(Outliving, SomeErrorsAreOnlyTheAftermathOfAFinish) {
     }
 }
 
+TEST(Outliving, AScriptMayStumbleAfterTheFinish) {
+    const std::string error = "job.sh: line 15: apt-get: command not found\n";
+    const std::string finished = "JOB DONE\n" + error;
+    EXPECT_EQ(verdict_on(finished), "none");
+    EXPECT_EQ(verdict_of(explain_texts({{"j.err", error}, {"j.out", "JOB DONE\n"}})), "none");
+    EXPECT_EQ(verdict_on(finished + "job.sh: line 16: ./solver: No such file or directory\n"),
+              "unknown");
+    EXPECT_EQ(verdict_on(finished + "srun: Job step aborted\n"), "unknown");
+}
+
+TEST(Outliving, TheTraceOfAClosedCommunicatorIsNoLastWord) {
+    const std::string finished =
+        "JOB DONE\nn1:7:9 [0] proxy.cc:1 NCCL WARN [Service thread] Accept failed Success\n";
+    EXPECT_EQ(verdict_on(finished + "n1:7:9 [0] NCCL INFO misc/socket.cc:47 -> 3\n"), "none");
+    EXPECT_NE(verdict_on(finished + "n1:7:9 [0] NCCL INFO misc/socket.cc:47 -> 2\n"), "none");
+}
+
+TEST(Outliving, ACarriageReturnStopsAScriptOnlyOnSomeLines) {
+    for (const std::string blank : {"job.sh: line 2: \r: command not found\n",
+                                    "job.sh: line 2: $'\\r': command not found\n"}) {
+        const auto explanation = explained(greetings + blank);
+        EXPECT_EQ(verdict_of(explanation), "none") << blank;
+        EXPECT_EQ(explanation.findings.at(0).id, "script-has-dos-line-ends") << blank;
+        EXPECT_EQ(
+            root_of(blank + "job.sh: line 4: syntax error near unexpected token `$'do\\r''\n").id,
+            "script-has-dos-line-ends");
+        EXPECT_THAT(root_of(blank + "ERROR: no mesh\n").evidence.at(0).text, HasSubstr("mesh"));
+    }
+}
+
+TEST(Outliving, AnEmptyCommandIsNoCarriageReturn) {
+    EXPECT_EQ(verdict_on("job.sh: line 2: : command not found\n"), "unknown");
+}
+
 TEST(Outliving, AnyErrnoInAWarningsBoxIsPartOfTheWarning) {
     EXPECT_EQ(verdict_on("A system call failed during shared memory initialization that should\n"
                          "  Error:       Permission denied (errno 13)\n"),
