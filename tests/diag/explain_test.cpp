@@ -245,6 +245,25 @@ TEST(Ranking, AFollowUpGivesWayToTheReasonBeforeIt) {
     EXPECT_EQ(root_of("ERROR: aclInit, error code is 100000\n" + reporter).id, "unknown");
 }
 
+TEST(Ranking, ARankThatFoundNoEndpointIsNotAlsoMissing) {
+    const auto explanation = explained(
+        "PSM was unable to open an endpoint. Please make sure that the network link is\n"
+        "node n2 exiting improperly. There are two reasons this could occur:\n");
+    EXPECT_EQ(verdict_of(explanation), "endpoint-resources-exhausted");
+    EXPECT_EQ(cause_of_effect(explanation, "rank-missing"), "endpoint-resources-exhausted");
+}
+
+TEST(Ranking, OnlyAHangUpOrCtrlCShowsThatTorchrunWasCancelled) {
+    const auto after_signal = [](const std::string& number) {
+        return root_of("api.SignalException: Process 7 got signal: " + number +
+                       "\n[ERROR] (PID:7, Device:-1, RankID:-1) ERR99999 UNKNOWN application "
+                       "exception\n");
+    };
+    EXPECT_EQ(after_signal("1").id, "job-cancelled");
+    EXPECT_EQ(after_signal("2").id, "job-cancelled");
+    EXPECT_EQ(after_signal("15").id, "unknown");
+}
+
 TEST(Explain, NamesNoCauseThatALineDoesNotShow) {
     for (const std::string line : {
              "srun: error: Unable to create step for job 7: Socket timed out on send/recv\n",
