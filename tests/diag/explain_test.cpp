@@ -123,7 +123,10 @@ TEST(Explain, PassesWordsOfFailureThatAJobGotOver) {
         complaint + "Normal termination\n",
         "# OSU MPI Latency Test\n# Size  Latency (us)\n1   1.52\n2   1.53\n",
         "Error in L2 norm = 1.5e-07\n12 tests passed, 0 failed\nFailures: 0\n",
+        complaint + "Figure of Merit (FOM_2): 2.5e+08\n",
+        complaint + R"({"timestamp":7.5,"name":"complete","context":{"status":0}})",
         "Could not find tuning.cfg, using the defaults\n",
+        "counters.db not found. Trying the summary without it.\n",
         "n1:7:7 [0] NCCL INFO NET/Plugin : Could not find: libnccl-net.so\n",
         border + "PMIx was unable to find a usable compression library\n" + border,
         border + "WARNING: knem was asked for.\nOpen MPI was unable to open it.\n" + border,
@@ -134,6 +137,7 @@ TEST(Explain, PassesWordsOfFailureThatAJobGotOver) {
     };
     for (const auto& text : healthy) EXPECT_EQ(verdict_on(text), "none") << text;
     EXPECT_EQ(verdict_on(healthy.back() + complaint + healthy.back()), "unknown");
+    EXPECT_EQ(verdict_on("Failed while trying to read the mesh\n"), "unknown");
     EXPECT_EQ(verdict_of(explain_texts({{"job.err", complaint}, {"job.out", "JOB DONE\n"}})),
               "none");
 }
