@@ -285,6 +285,22 @@ TEST(Explain, PassesTheBodyOfANonFatalHelpBox) {
                      .root_cause);
 }
 
+TEST(Ranking, ALimitThatAScriptCouldNotRaiseMattersOnlyIfRegisteringFails) {
+    const std::string refusal =
+        "job.sh: line 4: ulimit: max locked memory: cannot modify limit: Operation not permitted\n";
+    EXPECT_EQ(verdict_on(refusal), "none");
+    EXPECT_EQ(verdict_on(refusal + "Couldn't register MR\n"), "memlock-limit");
+}
+
+TEST(Wording, ABadAddressPointsAtTheBuffer) {
+    const auto cause = root_of(
+        "UCX  ERROR ibv_reg_mr(address=0x7f00, length=8, access=0xf) failed: Bad address\n"
+        "UCX  ERROR failed to register address 0x7f00 (host) length 8 on md[1]=mlx5_0: "
+        "Input/output error\n");
+    EXPECT_EQ(cause.id, "memory-registration-failed");
+    EXPECT_THAT(cause.fix, HasSubstr("count that is too large"));
+}
+
 TEST(Wording, ASettingWithTwoValuesIsNotStatedAsFact) {
     const auto cause = root_of(
         "export UCX_NET_DEVICES=mlx5_0:1\nmpirun -x UCX_NET_DEVICES=mlx5_1:1 ./app\n"
