@@ -277,6 +277,29 @@ TEST(Explain, NamesNoCauseThatALineDoesNotShow) {
     }
 }
 
+TEST(Explain, PassesASecondShutdownOfCannButNoOtherInnerError) {
+    const std::string heading = "EH9999: Inner Error!\n";
+    const std::string trace = "    TraceBack (most recent call last):\n";
+    const std::string twice = "[Error]: Repeated deinitialization.\n" + heading +
+                              "EH9999: [Finalize][Acl]repeatedly finalized[FUNC:F][FILE:f.cpp]\n" +
+                              trace;
+    EXPECT_FALSE(explained(twice).root_cause);
+    EXPECT_EQ(root_of(heading).id, "unknown");
+    EXPECT_EQ(root_of(trace + "    the shape is odd[FUNC:F][FILE:f.cpp]\n").id, "unknown");
+    EXPECT_EQ(root_of(heading + "EH9999: [PID: 7] the stream failed\n" + twice).id, "unknown");
+}
+
+TEST(Explain, PassesLinesThatOnlyHoldAnAlarmingWord) {
+    for (const std::string line : {
+             "-rw-r--r-- 1 ann users 85 Mar 11 08:42 ERROR\n",
+             "drwxr-x---. 2 ann users 40 Mar 11 08:42 failed\n",
+             "  ATOM   CHARGE   REL. ERROR\n",
+             "[Modelarts Service Log][sidecar] stop upload_pid = 60 by signal SIGTERM\n",
+         }) {
+        EXPECT_FALSE(explained(line).root_cause) << line;
+    }
+}
+
 TEST(Explain, PassesTheBodyOfANonFatalHelpBox) {
     EXPECT_FALSE(explained("  System call: open(2)\n"
                            "  Error:       No such file or directory (errno 2)\n"

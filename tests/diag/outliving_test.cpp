@@ -125,6 +125,25 @@ TEST(Outliving, AnyOutputClearsAnErrorThatItsPrinterGoesOnFrom) {
     }
 }
 
+TEST(Outliving, TensorFlowGoesOnWithoutAGpu) {
+    for (const auto* status : {"UNKNOWN ERROR (303)", "CUDA_ERROR_NO_DEVICE"}) {
+        const auto error = fmt::format(
+            "2024-01-01 10:00:00.1: E cuda_driver.cc:318] failed call to cuInit: {}\n"
+            "2024-01-01 10:00:00.2: I cuda_diagnostics.cc:169] retrieving information for n1\n"
+            "2024-01-01 10:00:00.3: I cuda_diagnostics.cc:176] hostname: n1\n",
+            status);
+        EXPECT_EQ(verdict_on(error + greetings), "none") << status;
+        EXPECT_EQ(root_of(error).id, "gpu-driver-unusable") << status;
+        EXPECT_EQ(root_of(error + greetings + "srun: Job step aborted\n").id, "gpu-driver-unusable")
+            << status;
+    }
+}
+
+TEST(Outliving, AnAbnormalTerminationIsNoFinish) {
+    EXPECT_EQ(verdict_on("ERROR: no such module\n NORMAL TERMINATION\n"), "none");
+    EXPECT_EQ(verdict_on("ERROR: no such module\n ABNORMAL TERMINATION\n"), "unknown");
+}
+
 TEST(Outliving, AnAccountOrAReportersProseIsNoOutput) {
     for (const std::string rest :
          {"Job ID: 4711\nCores per node: 8\nCPU Efficiency: 0.00%\nMemory Utilized: 1.2 MB\n",
