@@ -1,6 +1,9 @@
 # Everything that fabscope needs, for a user without root; see docs/install.md.
 #
 # To test a site's own MPI and UCX, remove the last two lines and load the site's module instead.
+#
+# Vectorscan is left out: conda-forge's 5.4.11 runs AVX-512 code before main(), which kills the
+# program on a processor without it.
 name: fabscope
 channels:
   - conda-forge
@@ -23,7 +26,6 @@ dependencies:
   - pkg-config
   - re2
   - tomlplusplus
-  - vectorscan
   - zlib
   - openmpi>=5
   - ucx
