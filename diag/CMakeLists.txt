@@ -8,6 +8,7 @@ fabscope_library(diag
   logs/device_context.cpp
   logs/ignored_exception.cpp
   logs/job.cpp
+  logs/last_output.cpp
   logs/last_words.cpp
   logs/matcher.cpp
   logs/odd_one_out.cpp

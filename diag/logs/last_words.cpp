@@ -2,28 +2,14 @@
 
 #include <algorithm>
 #include <span>
-#include <vector>
 
 #include "diag/logs/cleaning.hpp"
+#include "diag/logs/ending.hpp"
 
 namespace fabscope::diag {
 namespace {
 
 using Lines = std::span<const std::string_view>;
-
-std::vector<std::string_view> lines_of_ending(std::string_view ending) {
-    std::vector<std::string_view> lines;
-    while (!ending.empty()) {
-        const auto line = ending.substr(0, ending.find_first_of("\r\n"));
-        if (!trim(line).empty()) lines.push_back(line);
-        ending.remove_prefix(std::min(ending.size(), line.size() + 1));
-    }
-    return lines;
-}
-
-std::uint64_t lines_after(std::string_view line, std::string_view ending) {
-    return count_newlines(ending.substr(line.data() - ending.data()));
-}
 
 /// The index of the first line that the job printed after it had stopped making progress.
 std::size_t start_of_last_words(Lines lines) {
@@ -97,21 +83,6 @@ std::optional<EndingLine> find_last_words(std::string_view ending, const Catalog
         }
     }
     return std::nullopt;
-}
-
-std::vector<EndingLine> find_last_output(std::string_view ending, const Catalogue& catalogue) {
-    std::vector<EndingLine> output;
-    const auto lines = lines_of_ending(ending);
-    for (auto line = lines.rbegin(); line != lines.rend() && output.size() < lines_that_show_a_run;
-         ++line) {
-        for (const auto& rule : catalogue.rules()) {
-            const auto* pattern = rule.id == output_id ? pattern_in(*line, rule) : nullptr;
-            if (pattern == nullptr) continue;
-            output.push_back({&rule, pattern, *line, lines_after(*line, ending)});
-            break;
-        }
-    }
-    return output;
 }
 
 }  // namespace fabscope::diag

@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
-#include <vector>
 
 #include "diag/logs/catalogue.hpp"
 
@@ -21,11 +20,5 @@ struct EndingLine {
 /// last results. Healthy jobs say "cannot" and "failed" too, but they go on, or say it in a
 /// warning.
 std::optional<EndingLine> find_last_words(std::string_view ending, const Catalogue& catalogue);
-
-/// Fewer lines of output may be only what a script echoed before it stopped.
-inline constexpr std::size_t lines_that_show_a_run = 8;
-
-/// The last lines that are the job's own output, the latest first, up to that many.
-std::vector<EndingLine> find_last_output(std::string_view ending, const Catalogue& catalogue);
 
 }  // namespace fabscope::diag

@@ -5,6 +5,7 @@
 
 #include "base/collections.hpp"
 #include "diag/logs/ignored_exception.hpp"
+#include "diag/logs/last_output.hpp"
 #include "diag/logs/last_words.hpp"
 
 namespace fabscope::diag {
@@ -121,11 +122,9 @@ void Matcher::match_ending(std::string_view ending, std::uint64_t last_line) {
         start.captures.add(start_up_capture, "yes");
         tally_.add(std::move(start));
     }
-    if (const auto output = find_last_output(ending, catalogue_); output.size() > 1) {
-        // The very last line may be the script's farewell, so an error must stand above another.
-        const auto& last_but_one = output[1];
-        auto lines = fact(last_but_one.rule, last_line - last_but_one.lines_from_end);
-        lines.count = output.size();
+    if (const auto output = find_last_output(ending, catalogue_)) {
+        auto lines = fact(output->rule, last_line - output->lines_from_end);
+        if (output->shows_a_run) lines.captures.add(run_capture, "yes");
         tally_.add(std::move(lines));
     }
     const auto words = find_last_words(ending, catalogue_);

@@ -112,6 +112,8 @@ Rule read_rule(const toml::table& toml, Tier tier, const std::vector<Rule>& earl
         table.read("incidental", rule.incidental);
         table.read("at_start", rule.at_start);
         table.read("tolerated", rule.tolerated);
+        table.read("in_order", rule.in_order);
+        rule.tolerated |= rule.in_order;
         rule.survivable |= rule.incidental || rule.tolerated;
     }
     if (tier == Tier::fact) {

@@ -59,6 +59,9 @@ struct Rule {
     /// Survivable, and its printer goes on by design, as a job script does: any output of the job
     /// after it shows that it was survived.
     bool tolerated = false;
+    /// Tolerated, but it may also tell that the job's work came to nothing, as a missing result
+    /// does. Output in another file may have come before it, and does not count.
+    bool in_order = false;
     /// For a fact of which it matters only that it was seen.
     bool once = false;
     /// For a fact that is looked for only at the end of a log; see last_words.hpp.
@@ -93,6 +96,8 @@ inline constexpr std::string_view progress_id = "progress";
 inline constexpr std::string_view start_up_capture = "began_after_errors";
 /// The `at_end` fact that tells a job's own output from the rest of what its log ends with.
 inline constexpr std::string_view output_id = "output";
+/// Captured by that fact from what only a program prints, and never a job script.
+inline constexpr std::string_view run_capture = "run";
 
 /// The first of the rule's patterns that the line holds. Null if none, or if an `unless` is there
 /// too.

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "diag/logs/last_words.hpp"
-
 namespace fabscope::diag {
 namespace {
 
@@ -53,8 +51,8 @@ bool was_survived(const Sighting& line, const Job& job, Fate fate) {
 bool was_tolerated(const Sighting& line, const Job& job) {
     // Errors and output are often in two files, in no known order.
     const auto shows_more = [&](const Sighting* output) {
-        return *output->file == *line.file ? output->line > line.last_line
-                                           : output->count >= lines_that_show_a_run;
+        if (*output->file == *line.file) return output->line > line.last_line;
+        return !line.rule->in_order && !output->captures[run_capture].empty();
     };
     return line.rule->tolerated &&
            (has_finished(job) || std::ranges::any_of(job.with_id(output_id), shows_more));

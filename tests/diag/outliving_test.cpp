@@ -125,6 +125,54 @@ TEST(Outliving, AnyOutputClearsAnErrorThatItsPrinterGoesOnFrom) {
     }
 }
 
+std::string verdict_on_two_files(const std::string& errors, const std::string& output) {
+    return verdict_of(explain_texts({{"j.err", errors}, {"j.out", output}}));
+}
+
+TEST(Outliving, OneLineThatOnlyAProgramPrintsIsOutputEnough) {
+    for (const std::string line :
+         {"Solved in 0.482913 seconds\n", "train.py:7: UserWarning: few workers\n",
+          " 7%|#  | 7/100 [00:05<01:10]\n"}) {
+        EXPECT_EQ(verdict_on(module_error + line), "none") << line;
+        EXPECT_EQ(verdict_on_two_files(module_error, line), "none") << line;
+        EXPECT_EQ(verdict_on(line + module_error), "unknown") << line;
+    }
+    for (const std::string line :
+         {"Tolerance is 0.0001\n", "Clock 1700000000.123456789\n", "Driver 535.1045.03\n",
+          "At 10:00:00.123456\n", " 0%|   | 0/100 [00:00<?]\n"}) {
+        EXPECT_EQ(verdict_on(module_error + line), "unknown") << line;
+    }
+}
+
+TEST(Outliving, AScriptsSettingsInAnotherFileAreNoRun) {
+    std::string settings;
+    std::string ranks;
+    for (const auto* name :
+         {"Rows", "Columns", "Layers", "Ranks", "Threads", "Seed", "Order", "Halo"})
+        settings += fmt::format("{} = 16\n", name);
+    for (int rank = 0; rank < 8; ++rank) ranks += fmt::format("Hello from rank {} of 8\n", rank);
+    const std::string error = "job.sh: line 4: conda: command not found\n";
+    EXPECT_EQ(verdict_on_two_files(error, settings), "unknown");
+    EXPECT_EQ(verdict_on_two_files(error, settings + ranks), "none");
+}
+
+TEST(Outliving, AMissingResultStandsUnlessTheJobIsSeenToGoOnOrFinish) {
+    const std::string error = "mv: cannot stat 'result.h5': No such file or directory\n";
+    EXPECT_EQ(verdict_on_two_files(error, steps(50)), "unknown");
+    EXPECT_EQ(verdict_on_two_files(error, steps(50) + "JOB DONE\n"), "none");
+    EXPECT_EQ(verdict_on(error + greetings), "none");
+}
+
+TEST(Outliving, AMailsSignatureIsNoOutput) {
+    const std::string signature =
+        "Ann Example\nRoom 214, Building 7\n12 Park Road, Box 3\nFloor 2\n";
+    for (const std::string farewell : {"-- \n", "Best regards,\n", "> Thanks in advance!\n"}) {
+        const auto closing = farewell + signature;
+        EXPECT_EQ(verdict_on(module_error + closing), "unknown") << farewell;
+        EXPECT_EQ(verdict_on(module_error + greetings + closing), "none") << farewell;
+    }
+}
+
 TEST(Outliving, TensorFlowGoesOnWithoutAGpu) {
     for (const auto* status : {"UNKNOWN ERROR (303)", "CUDA_ERROR_NO_DEVICE"}) {
         const auto error = fmt::format(
