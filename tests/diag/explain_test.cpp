@@ -257,7 +257,7 @@ TEST(Ranking, ARankThatFoundNoEndpointIsNotAlsoMissing) {
     EXPECT_EQ(cause_of_effect(explanation, "rank-missing"), "endpoint-resources-exhausted");
 }
 
-TEST(Ranking, OnlyAHangUpOrCtrlCShowsThatTorchrunWasCancelled) {
+TEST(Ranking, AHangUpOrCtrlCShowsThatTorchrunWasCancelled) {
     const auto after_signal = [](const std::string& number) {
         return root_of("api.SignalException: Process 7 got signal: " + number +
                        "\n[ERROR] (PID:7, Device:-1, RankID:-1) ERR99999 UNKNOWN application "
@@ -265,7 +265,7 @@ TEST(Ranking, OnlyAHangUpOrCtrlCShowsThatTorchrunWasCancelled) {
     };
     EXPECT_EQ(after_signal("1").id, "job-cancelled");
     EXPECT_EQ(after_signal("2").id, "job-cancelled");
-    EXPECT_EQ(after_signal("15").id, "unknown");
+    EXPECT_EQ(after_signal("3").id, "unknown");
 }
 
 TEST(Explain, NamesNoCauseThatALineDoesNotShow) {

@@ -341,6 +341,21 @@ TEST(Outliving, ADaemonCanAlsoEndAJob) {
     }
 }
 
+TEST(Outliving, TorchrunsSigtermIsACauseOnlyIfNothingElseFailed) {
+    const std::string ended =
+        "W0102 10:00:00.5 7 api.py:7] Received Signals.SIGTERM death signal, shutting down\n"
+        "Traceback (most recent call last):\n  File \"api.py\", line 7, in run\n"
+        "api.SignalException: Process 7 got signal: 15\n";
+    EXPECT_EQ(verdict_on(steps(50) + ended), "job-cancelled");
+    for (const std::string other : {"ERROR: no mesh\n", "failed (exitcode: 1) local_rank: 0\n",
+                                    "srun: error: n2: task 1: Exited with exit code 1\n"}) {
+        EXPECT_EQ(root_of(other + ended).id, "unknown") << other;
+    }
+    EXPECT_EQ(root_of("Segmentation fault (core dumped)\n" + ended).id, "application-crash");
+    EXPECT_EQ(root_of("*** JOB 7 ON n1 CANCELLED AT 10:00 DUE TO TIME LIMIT ***\n" + ended).id,
+              "time-limit");
+}
+
 TEST(Outliving, ADaemonsErrorExcusesNoLineBesideIt) {
     const auto box = std::string(74, '-') + "\nsolver: could not open the mesh\n";
     EXPECT_NE(verdict_on(steps(50) + box + "[n1:7] PMIX ERROR: NO-PERMISSIONS in file a.c\n"),
