@@ -302,6 +302,20 @@ TEST(Outliving, PrintedSourceAndAScriptsProbeAreNoFailure) {
         "none");
 }
 
+TEST(Outliving, AnErrorThatWasMeasuredIsNone) {
+    for (const std::string line :
+         {"Error in mass = 0.52E+03 kg\n", "Test Error: \n", "Training error: 5%\n",
+          "error: tensor(0.25)\n", "Total error: 1e-05 after 4 sweeps\n",
+          "STEP   ERROR   TIME\n"}) {
+        EXPECT_EQ(verdict_on(line + greetings), "none") << line;
+    }
+    for (const std::string line :
+         {"Error in reader: 2 files\n", "Validation error: \n", "Test error: no mesh\n",
+          "10:00 | ERROR | no mesh\n", "Error: 3 ranks are too few\n"}) {
+        EXPECT_EQ(verdict_on(line + greetings), "unknown") << line;
+    }
+}
+
 TEST(Outliving, LsfsExitLineIsABadEnd) {
     EXPECT_EQ(verdict_on(module_error + greetings + "Exited with exit code 1.\n"), "unknown");
     EXPECT_EQ(verdict_on("Exited with exit code 1.\n" + steps(50)), "unknown");
