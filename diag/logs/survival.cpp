@@ -61,7 +61,13 @@ bool was_tolerated(const Sighting& line, const Job& job) {
 }  // namespace
 
 bool conditions_hold(const Rule& rule, const Job& job) {
-    const auto is_seen = [&](const std::string& id) { return !job.with_id(id).empty(); };
+    // A script's remark, such as that of a needless `rm`, is not the error that a condition means.
+    const auto counts = [](const Sighting* line) {
+        return line->rule->id != unknown_id || line->rule->tier != Tier::warning;
+    };
+    const auto is_seen = [&](const std::string& id) {
+        return std::ranges::any_of(job.with_id(id), counts);
+    };
     const auto& own = job.with_id(rule.id);
     if (rule.repeated && own.size() == 1 && own.front()->count == 1) return false;
     return (rule.needs.empty() || std::ranges::any_of(rule.needs, is_seen)) &&

@@ -302,6 +302,47 @@ TEST(Outliving, PrintedSourceAndAScriptsProbeAreNoFailure) {
         "none");
 }
 
+TEST(Outliving, ALineThatSaysHowItsPrinterGoesOnIsClearedByOutput) {
+    for (const std::string error :
+         {"ERROR: no cache was found, using defaults\n", "Error: no cuDNN. Falling back to CPU\n",
+          "[ERROR] a.png is damaged - skipping\n"}) {
+        EXPECT_EQ(verdict_on(error + greetings), "none") << error;
+        EXPECT_EQ(verdict_on(error), "unknown") << error;
+    }
+    for (const std::string error :
+         {"ERROR: no mesh, skipping the run\n", "ERROR: no mesh, not continuing\n",
+          "Error: load a mesh before continuing\n", "ERROR: failed while falling back\n"}) {
+        EXPECT_EQ(verdict_on(error + greetings), "unknown") << error;
+    }
+}
+
+TEST(Outliving, AMistypedLineOfAScriptIsNotItsProgram) {
+    for (const auto* word : {"SBATCH", "Export", "4711", "=", "sudo"}) {
+        const auto error = fmt::format("job.sh: line 3: {}: command not found\n", word);
+        EXPECT_EQ(verdict_on_two_files(error, steps(10)), "none") << word;
+        EXPECT_EQ(verdict_on(error), "unknown") << word;
+    }
+}
+
+TEST(Outliving, PipsOwnLinesDoNotClearItsError) {
+    const std::string error = "ERROR: No matching distribution found for solver\n";
+    EXPECT_EQ(verdict_on(error + "Downloading a-1.whl (17 MB)\nDownloading b-2.whl (3 MB)\n"),
+              "unknown");
+    EXPECT_EQ(verdict_on(error + greetings), "none");
+}
+
+TEST(Outliving, ALibrarysRemarkHidesNoOtherCause) {
+    for (const std::string remark :
+         {"Fontconfig error: Cannot load default config file\n",
+          "a 1.0 requires b<2, but you have b 2.1 which is incompatible.\n",
+          "Error while loading conda entry point: s (liba.so.1: cannot open shared object file)\n",
+          "rm: cannot remove 'a': No such file or directory\n"}) {
+        EXPECT_EQ(verdict_on(remark), "none") << remark;
+        EXPECT_EQ(verdict_on(remark + "*** JOB 7 ON n1 CANCELLED AT 10:00 ***\n"), "job-cancelled")
+            << remark;
+    }
+}
+
 TEST(Outliving, AnErrorThatWasMeasuredIsNone) {
     for (const std::string line :
          {"Error in mass = 0.52E+03 kg\n", "Test Error: \n", "Training error: 5%\n",
