@@ -343,6 +343,33 @@ TEST(Outliving, ALibrarysRemarkHidesNoOtherCause) {
     }
 }
 
+TEST(Outliving, RoundsTrialsAndKerasBarsShowWork) {
+    for (const auto* form :
+         {"[ROUND {}]\n", "Trial {} is over\n", "\r{}/90 [=====>......] - ETA: 9s"}) {
+        std::string log = "ERROR: no cache\n";
+        for (int count = 1; count <= 50; ++count) log += fmt::format(fmt::runtime(form), count);
+        EXPECT_EQ(verdict_on(log), "none") << form;
+    }
+}
+
+TEST(Outliving, WordsOfFailureThatReportNoneAreNoLastWords) {
+    std::string sample = "41: we cannot";
+    for (int words = 0; words < 12; ++words) sample += " go on";
+    sample += " like this";
+    for (const std::string line :
+         {"Failed files (see the log) : 0", "FC: gfortran -fallow-argument-mismatch",
+          "No mask was set, so you may see unexpected results.", sample.c_str(),
+          "[h264 @ 0x55d0] error while decoding MB 3 4"}) {
+        EXPECT_EQ(verdict_on(steps(5) + line + "\n"), "none") << line;
+    }
+    for (const std::string line :
+         {"Failed files (see the log) : 2", "Failed to set up on rank: 0", "Terminated",
+          "could not open the mesh; it may be invalid", "  FAIL halo exchange",
+          "Detected KeyboardInterrupt, shutting down"}) {
+        EXPECT_EQ(verdict_on(steps(5) + line + "\n"), "unknown") << line;
+    }
+}
+
 TEST(Outliving, AnErrorThatWasMeasuredIsNone) {
     for (const std::string line :
          {"Error in mass = 0.52E+03 kg\n", "Test Error: \n", "Training error: 5%\n",
