@@ -404,6 +404,17 @@ TEST(Outliving, AScriptsErrorIsQuotedFirstWhereAnotherStands) {
     }
 }
 
+TEST(Outliving, AMissingProgramStandsInAnyShellsWords) {
+    for (const std::string error :
+         {"job.sh: 6: ./solver: not found\n", "job.sh:6: no such file or directory: ./solver\n",
+          "job.sh: line 6: ./solver: Is a directory\n",
+          "job.sh: line 6: ./solver: cannot execute binary file: Exec format error\n",
+          "job.sh: line 6: /home/ann/run_env.sh: No such file or directory\n"}) {
+        EXPECT_EQ(verdict_on(error + steps(10)), "unknown") << error;
+        EXPECT_EQ(verdict_on_two_files(error, steps(10)), "unknown") << error;
+    }
+}
+
 TEST(Outliving, WhatAJobScriptEchoesIsNoFinish) {
     for (const std::string echo :
          {"Training finished at Mon", "Simulation complete.", "Finished : Mon"})
