@@ -455,6 +455,14 @@ TEST(Outliving, ADaemonsErrorExcusesNoLineBesideIt) {
               "none");
 }
 
+TEST(Outliving, ACrashIsNamedAfterTheProgramsExceptionAndNotCondas) {
+    const auto root = root_of(
+        "CommandNotFoundError: Your shell has not been properly configured\n"
+        "Traceback (most recent call last):\nKeyError: 'nothing to restore'\n");
+    EXPECT_EQ(root.id, "application-crash");
+    EXPECT_THAT(root.summary, HasSubstr("KeyError"));
+}
+
 TEST(Outliving, AnIgnoredExceptionHidesOnlyItsOwnTraceback) {
     const auto traceback = [](std::string_view rank, std::string_view exception) {
         return fmt::format(
