@@ -257,12 +257,12 @@ TEST(Outliving, NcclsWarningOfAFailedTransferEndsAJob) {
     for (const auto* words :
          {"[Service thread] Error encountered progressing operation=Connect, res=3",
           "[Proxy Service] Poll failed: Bad address", "NET/OFI Request 0x1 completed with error",
-          "NET/IB : Got async event : local work queue catastrophic error"}) {
+          "NET/IB : Got async event : local work queue catastrophic error",
+          "NET/IB : async fatal event on QP"}) {
         const auto error = fmt::format("n1:7:9 [0] net.cc:1 NCCL WARN {}\n", words);
         EXPECT_EQ(verdict_on(steps(50) + error), "unknown on n1") << words;
+        EXPECT_EQ(verdict_on(error + steps(5)), "unknown on n1") << words;
     }
-    const std::string error = "n1:7:9 [0] net.cc:1 NCCL WARN NET/IB : async fatal event on QP\n";
-    EXPECT_EQ(verdict_on(error + steps(5)), "unknown on n1");
 }
 
 TEST(Outliving, ACarriageReturnStopsAScriptOnlyOnSomeLines) {
