@@ -132,7 +132,7 @@ std::string verdict_on_two_files(const std::string& errors, const std::string& o
 TEST(Outliving, OneLineThatOnlyAProgramPrintsIsOutputEnough) {
     for (const std::string line :
          {"Solved in 0.482913 seconds\n", "train.py:7: UserWarning: few workers\n",
-          " 7%|#  | 7/100 [00:05<01:10]\n"}) {
+          "INFO:root:reading the mesh\n", " 7%|#  | 7/100 [00:05<01:10]\n"}) {
         EXPECT_EQ(verdict_on(module_error + line), "none") << line;
         EXPECT_EQ(verdict_on_two_files(module_error, line), "none") << line;
         EXPECT_EQ(verdict_on(line + module_error), "unknown") << line;
