@@ -166,10 +166,11 @@ TEST(Outliving, AMissingResultStandsUnlessTheJobIsSeenToGoOnOrFinish) {
 TEST(Outliving, AMailsSignatureIsNoOutput) {
     const std::string signature =
         "Ann Example\nRoom 214, Building 7\n12 Park Road, Box 3\nFloor 2\n";
+    const auto survived = module_error + greetings;
     for (const std::string farewell : {"-- \n", "Best regards,\n", "> Thanks in advance!\n"}) {
         const auto closing = farewell + signature;
         EXPECT_EQ(verdict_on(module_error + closing), "unknown") << farewell;
-        EXPECT_EQ(verdict_on(module_error + greetings + closing), "none") << farewell;
+        EXPECT_EQ(verdict_on(survived + closing), "none") << farewell;
     }
 }
 
