@@ -99,6 +99,7 @@ Columns osu_columns(const Row& row, const Options& options) {
     }
     if (options.long_tail && figure_named(row, "p50") != nullptr) {
         add({"P50 Tail Lat(us)", "p50"});
+        add({"P90 Tail Lat(us)", "p90"});
         add({"P99 Tail Lat(us)", "p99"});
     }
     columns.front().title.insert(0, "# ");

@@ -172,11 +172,15 @@ std::vector<Figure> Trial::tail(const Loop& loop, double scale) {
     // The samples stay on their rank. Sending them could stall on a path that passes this size,
     // and changes the state of a TCP connection enough to move the next size's figure by a third.
     std::ranges::sort(samples);
-    std::array worst{percentile_of(samples, 50), percentile_of(samples, 99), samples.back()};
+    std::array worst{percentile_of(samples, 50), percentile_of(samples, 90),
+                     percentile_of(samples, 99), samples.back()};
     team().take_maxima(worst);
-    return {time_figure("p50", Seconds(worst[0]) * scale),
-            time_figure("p99", Seconds(worst[1]) * scale),
-            time_figure("max", Seconds(worst[2]) * scale)};
+    const auto [p50, p90, p99, max] = worst;
+    std::vector figures{time_figure("p50", Seconds(p50) * scale),
+                        time_figure("p99", Seconds(p99) * scale),
+                        time_figure("max", Seconds(max) * scale)};
+    if (options().long_tail) figures.push_back(detail(time_figure("p90", Seconds(p90) * scale)));
+    return figures;
 }
 
 Outcome Trial::measure_latency(const Loop& loop, double scale) {

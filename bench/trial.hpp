@@ -88,7 +88,8 @@ public:
     Seconds check(const Loop& loop);
     /// Warms up, measures, and checks what the last iteration left.
     Timing time(const Loop& loop);
-    /// p50, p99 and max of single iterations, each the worst of any rank, times `scale`.
+    /// p50, p99 and max of single iterations, each the worst of any rank, times `scale`. A long
+    /// tail adds p90, as OSU's has it.
     std::vector<Figure> tail(const Loop& loop, double scale = 1);
     /// All three, for a benchmark whose headline is the mean time of an iteration times `scale`.
     Outcome measure_latency(const Loop& loop, double scale = 1);

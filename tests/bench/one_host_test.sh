@@ -72,6 +72,18 @@ test_osu_habits_work() {
     [[ $(awk '/MiB/ { print $1, $4 }' out | xargs) == "2 5 4 5" ]] || fail "not a window of 5"
 }
 
+test_osus_tail_columns_are_in_its_order() {
+    local name
+    for name in osu_latency osu_allreduce osu_iallreduce osu_put_latency; do
+        expect_exit 0 ranks 2 fabscope-bench "$name" -m 8:8 -z --osu --out m.json
+        [[ $(grep -o 'P[0-9]* Tail' out | xargs) == "P50 Tail P90 Tail P99 Tail" ]] ||
+            fail "$name lacks one of OSU's columns"
+        expect_json ".measurements | map({(.metric): .median}) | add | [.p50, .p90, .p99]
+            | . == sort and ([., [$(awk '$1 == 8 { print $(NF-2) "," $(NF-1) "," $NF }' out)]]
+                | transpose | all(.[0] - .[1] | fabs < 0.0051))" m.json
+    done
+}
+
 test_osu_tables_import_as_the_same_measurements() {
     expect_exit 0 ranks 2 fabscope-bench all --sizes 8 -i 2 --time 1e-4 -f --osu --out m.json
     mv out osu.txt
