@@ -10,7 +10,8 @@ def median: quantile(0.5);
 def spread: 100 * (quantile(0.75) - quantile(0.25)) / median;
 
 # From the samples of one figure to [OSU's value, fabscope's] for each round.
-def rounds: group_by(.round) | map(map({(.side): .value}) | add | [.osu, .fabscope]);
+def rounds: group_by(.round) | map(map({(.side): .value}) | add | [.osu, .fabscope])
+    | if any(.[][]; . == null) then error("a figure is missing from one side's launch") else . end;
 
 def sides: {osu: map(.[0]), ours: map(.[1])} | map_values({median: median, spread: spread});
 
