@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <string>
 #include <utility>
+#include <vector>
 
+#include "diag/logs/cleaning.hpp"
 #include "diag/logs/pattern.hpp"
 
 namespace fabscope::diag {
@@ -17,13 +19,28 @@ std::string rank_label_of(std::string_view line) {
     return std::string(captures["label"]);
 }
 
+constexpr std::string_view heading = "Traceback (most recent call last)";
+
+bool is_frame(std::string_view line) {
+    static const Pattern frame(R"(File "[^"]+", line \d+)");
+    return frame.found_in(line);
+}
+
+bool is_exception(std::string_view line) {
+    static const Pattern exception(
+        R"((?:^|[\s>:])[\w.]*[a-zOS](?:Error|Exception|Exit)(?::|\s*$))");
+    return exception.found_in(line) && !line.ends_with(':');
+}
+
+std::span<char> take_line(std::span<char>& text) {
+    const auto line = text.first(std::ranges::find(text, '\n') - text.begin());
+    text = text.subspan(std::min(text.size(), line.size() + 1));
+    return line;
+}
+
 }  // namespace
 
 void blank_traceback_of(std::string_view announcement, std::span<char> following) {
-    static const Pattern heading(R"(Traceback \(most recent call last\))");
-    static const Pattern frame(R"(File "[^"]+", line \d+)");
-    static const Pattern exception(
-        R"((?:^|[\s>:])[\w.]*[a-zOS](?:Error|Exception|Exit)(?::|\s*$))");
     // Python carries on, but the job's output is lost.
     static const Pattern lost_output("No space left on device|Disk quota exceeded");
     // Each bound keeps an announcement whose traceback was cut from hiding a later, real one.
@@ -34,22 +51,66 @@ void blank_traceback_of(std::string_view announcement, std::span<char> following
     bool is_source_line = false;
     for (int lines = 0; !following.empty(); ++lines) {
         if (lines == (has_begun ? max_lines : max_lines_to_heading)) return;
-        const auto bytes = following.first(std::ranges::find(following, '\n') - following.begin());
-        following = following.subspan(std::min(following.size(), bytes.size() + 1));
+        const auto bytes = take_line(following);
         const std::string_view line(bytes.data(), bytes.size());
         if (rank_label_of(line) != rank) continue;
-        const bool is_last = exception.found_in(line) && !line.ends_with(':');
+        const bool is_last = is_exception(line);
         if (is_last && (!has_begun || lost_output.found_in(line))) return;
         if (!has_begun) {
-            has_begun = heading.found_in(line);
+            has_begun = mentions(line, heading);
             if (has_begun) std::ranges::fill(bytes, ' ');
             continue;
         }
-        const bool is_frame = frame.found_in(line);
-        if (std::exchange(is_source_line, is_frame) || is_frame || is_last)
+        const bool names_frame = is_frame(line);
+        if (std::exchange(is_source_line, names_frame) || names_frame || is_last)
             std::ranges::fill(bytes, ' ');
         if (is_last) return;
     }
+}
+
+void blank_failed_tidying(std::string_view first_line, std::span<char> text) {
+    // The function that catches the exception, and so the outermost frame.
+    constexpr std::string_view catcher = ", in _run_finalizers";
+    constexpr std::size_t max_bytes_to_catcher = 1024;
+    constexpr int max_lines = 1000;
+    constexpr int max_mixed_tracebacks = 32;
+    static const Pattern busy_file(
+        R"(OSError: \[Errno (?:16|39)\] .*(?:\.nfs[0-9a-fA-F]{4}|/pymp-))");
+    if (!mentions(first_line, heading)) return;
+    const std::string_view all(text.data(), text.size());
+    if (!mentions(all.substr(0, first_line.size() + max_bytes_to_catcher), catcher)) return;
+
+    const auto rank = rank_label_of(first_line);
+    std::vector<std::span<char>> own_lines;
+    int begun = 0;
+    int caught = 0;
+    int ended = 0;
+    bool is_source_line = false;
+    for (int lines = 0; lines < max_lines && !text.empty(); ++lines) {
+        const auto bytes = take_line(text);
+        const std::string_view line(bytes.data(), bytes.size());
+        if (rank_label_of(line) != rank) continue;
+        const bool names_frame = is_frame(line);
+        const bool follows_frame = std::exchange(is_source_line, names_frame);
+        if (const auto at = line.find(heading); at != line.npos) {
+            if (++begun - ended > max_mixed_tracebacks) return;
+            own_lines.push_back(bytes.subspan(at, heading.size()));
+        } else if (names_frame) {
+            if (mentions(line, catcher)) ++caught;
+            if (caught == 0) return;
+            if (!mentions(line, ", in _remove_temp_dir")) own_lines.push_back(bytes);
+        } else if (busy_file.found_in(line)) {
+            own_lines.push_back(bytes);
+            if (++ended == begun) break;
+        } else if (is_exception(line)) {
+            return;
+        } else if (follows_frame && mentions(line, "    ")) {
+            own_lines.push_back(bytes);
+        }
+    }
+    // Any traceback that is not accounted for may be the program's own.
+    if (caught != begun || ended != begun) return;
+    for (const auto bytes : own_lines) std::ranges::fill(bytes, ' ');
 }
 
 }  // namespace fabscope::diag

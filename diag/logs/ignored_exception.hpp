@@ -14,4 +14,9 @@ inline constexpr std::string_view ignored_exception_id = "ignored-exception";
 /// other ranks print among them stays.
 void blank_traceback_of(std::string_view announcement, std::span<char> following);
 
+/// Python's multiprocessing announces nothing when NFS keeps it from removing its temporary folder
+/// at exit. If `text` begins with such a traceback, or with several workers' mixed, overwrites all
+/// but the frames that a harmless rule knows.
+void blank_failed_tidying(std::string_view first_line, std::span<char> text);
+
 }  // namespace fabscope::diag

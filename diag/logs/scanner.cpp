@@ -127,7 +127,9 @@ void Scanner::count_repeats_up_to(std::size_t end) {
     for (int credit = 16; credit > 0 && searched_ < end;) {
         const auto length = view(searched_, end).find('\n');
         if (length == std::string_view::npos) return;
-        if (const auto line = view(searched_, searched_ + length); count_if_repeat(line)) {
+        const auto line = view(searched_, searched_ + length);
+        blank_failed_tidying(line, text_from(searched_));
+        if (count_if_repeat(line)) {
             blank_ignored_tracebacks(line);
             searched_ += length + 1;
             ++line_;
@@ -148,7 +150,11 @@ bool Scanner::count_if_repeat(std::string_view line) {
 void Scanner::blank_ignored_tracebacks(std::string_view line) {
     const auto start = static_cast<std::size_t>(line.data() - buffer_.data()) + line.size();
     for (int count = matcher_.take_ignored_exceptions(); count > 0; --count)
-        blank_traceback_of(line, {buffer_.data() + start, cleaned_ - start});
+        blank_traceback_of(line, text_from(start));
+}
+
+std::span<char> Scanner::text_from(std::size_t start) {
+    return {buffer_.data() + start, cleaned_ - start};
 }
 
 Surroundings Scanner::surroundings_of(const Record& record) const {
@@ -176,6 +182,7 @@ void Scanner::search_up_to(std::size_t end) {
         line_ += count_newlines(block.substr(counted, start - counted));
         counted = stop;
         const auto line = block.substr(start, stop - start);
+        blank_failed_tidying(line, text_from(searched_ + start));
         match_line(line, {hit, next});
         blank_ignored_tracebacks(line);
         hit = next;

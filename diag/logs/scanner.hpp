@@ -42,6 +42,7 @@ private:
     void search_up_to(std::size_t end);
     Surroundings surroundings_of(const Record& record) const;
     void blank_ignored_tracebacks(std::string_view line);
+    std::span<char> text_from(std::size_t start);
     void match_line(std::string_view line, std::span<const LiteralHit> hits);
     std::string_view view(std::size_t from, std::size_t to) const {
         return {buffer_.data() + from, to - from};

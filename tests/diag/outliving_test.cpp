@@ -482,6 +482,32 @@ TEST(Outliving, AnIgnoredExceptionHidesOnlyItsOwnTraceback) {
         "none");
 }
 
+TEST(Outliving, OnlyMultiprocessingGoesOnFromABusyNfsFile) {
+    const std::string heading = "Traceback (most recent call last):\n";
+    const std::string frames =
+        "  File \"/lib/multiprocessing/util.py\", line 300, in _run_finalizers\n    finalizer()\n"
+        "  File \"/lib/multiprocessing/util.py\", line 133, in _remove_temp_dir\n    rmtree(d)\n"
+        "  File \"/lib/shutil.py\", line 681, in _rmtree_safe_fd\n    os.unlink(entry.name)\n";
+    const std::string busy = "OSError: [Errno 16] Device or resource busy: '.nfs00000a1b2c'\n";
+    const std::string own_frame = "  File \"train.py\", line 7, in <module>\n    main()\n";
+    const auto tidying = heading + frames + busy;
+    const auto crash = heading + own_frame + "KeyError: 'a'\n";
+    EXPECT_EQ(explained(tidying).findings.at(0).id, "clean-up-noise");
+    EXPECT_EQ(verdict_on(steps(5) + tidying), "none");
+    EXPECT_EQ(verdict_on(heading + heading + frames + frames + busy + busy), "none");
+    std::string flood;
+    for (int epoch = 0; epoch < 5000; ++epoch) flood += tidying;
+    EXPECT_EQ(verdict_on(flood), "none");
+    EXPECT_THAT(root_of(flood + crash).summary, HasSubstr("KeyError"));
+    EXPECT_THAT(root_of(crash + flood).summary, HasSubstr("KeyError"));
+    EXPECT_EQ(verdict_on(heading + own_frame + busy), "application-crash");
+    EXPECT_EQ(verdict_on(heading + heading + frames + own_frame + busy + busy),
+              "application-crash");
+    EXPECT_EQ(verdict_on(heading + frames + "Segmentation fault (core dumped)\n" + busy),
+              "application-crash");
+    EXPECT_NE(verdict_on(heading + frames + "OSError: [Errno 5] Input/output error\n"), "none");
+}
+
 TEST(Outliving, ADaemonsErrorMayFollowTheWork) {
     for (const std::string error :
          {"[n1:7] PMIX ERROR: NO-PERMISSIONS in file dstore_base.c at line 238\n",
