@@ -9,6 +9,15 @@ constexpr std::string_view finish_id = "job-finished";
 
 bool has_finished(const Job& job) { return !job.with_id(finish_id).empty(); }
 
+/// Whether an exception ended a program. A finish is then another run's, or a script's echo.
+bool has_uncaught_exception(const Job& job) {
+    const auto is_uncaught = [](const Sighting* heading) {
+        return !heading->captures["uncaught"].empty() && heading->captures["only_a_stack"].empty();
+    };
+    return !job.with_id("exception-uncaught").empty() ||
+           std::ranges::any_of(job.with_id("python-traceback"), is_uncaught);
+}
+
 /// Whether the log goes on to show the job at work.
 bool was_outlived(const Sighting& line, const Job& job) {
     // A known cause in mid-run may have stopped one rank while the others worked on. One at
@@ -35,6 +44,8 @@ bool was_survived(const Sighting& line, const Job& job, Fate fate) {
     };
     if (line.clock == Clock::cann_local && std::ranges::any_of(own, is_much_later)) return true;
     const auto is_later_finish = [&](const Sighting* finish) {
+        // A script may say that its job went well whatever became of the program.
+        if (!finish->captures["echoed"].empty()) return false;
         if (finish->same_process(line) && finish->clock == line.clock)
             return finish->last_seconds > line.last_seconds;
         return *finish->file == *line.file && finish->last_line > line.last_line;
@@ -76,6 +87,7 @@ bool conditions_hold(const Rule& rule, const Job& job) {
 
 Sightings unfinished_last_words(const Job& job) {
     auto lines = job.with_id("last-words");
+    if (has_uncaught_exception(job)) return lines;
     std::erase_if(lines, [&](const Sighting* line) {
         return std::ranges::any_of(job.with_id(finish_id), [&](const Sighting* finish) {
             return *finish->file != *line->file || finish->last_line >= line->line;
@@ -90,7 +102,8 @@ Fate fate_of(const Job& job) {
         return (rule.tier == Tier::consequence || rule.tier < Tier::stray) && !rule.survivable &&
                conditions_hold(rule, job);
     };
-    if (std::ranges::any_of(job.all(), proves_abort)) return Fate::aborted;
+    if (has_uncaught_exception(job) || std::ranges::any_of(job.all(), proves_abort))
+        return Fate::aborted;
     return job.with_id("process-dying").empty() && unfinished_last_words(job).empty()
                ? Fate::unmarked
                : Fate::doubtful;

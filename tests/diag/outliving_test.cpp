@@ -508,6 +508,40 @@ TEST(Outliving, OnlyMultiprocessingGoesOnFromABusyNfsFile) {
     EXPECT_NE(verdict_on(heading + frames + "OSError: [Errno 5] Input/output error\n"), "none");
 }
 
+TEST(Outliving, AnotherRunsFinishClearsNoUncaughtException) {
+    const auto traceback = [](std::string_view function, std::string_view exception) {
+        return fmt::format(
+            "Traceback (most recent call last):\n  File \"a.py\", line 7, in {}\n"
+            "  File \"b.py\", line 9, in <module>\n{}\n",
+            function, exception);
+    };
+    const auto next_run = steps(5) + "JOB DONE\n";
+    for (const auto* exception : {"TimeoutError: no answer", "Exception: no data"}) {
+        EXPECT_THAT(root_of(traceback("<module>", exception) + next_run).evidence.at(0).text,
+                    HasSubstr(exception));
+        EXPECT_EQ(verdict_on(traceback("fetch", exception) + next_run), "none") << exception;
+    }
+    EXPECT_EQ(verdict_on_two_files(traceback("<module>", "data.Missing: a"), next_run), "unknown");
+    EXPECT_EQ(verdict_on("Traceback (most recent call last):  File \"a.py\", line 1, in <module>\n"
+                         "  File \"b.py\", line 9, in <module>\n" +
+                         next_run),
+              "none");
+    for (const std::string death : {"Exception in thread \"main\" java.io.IOException: no mesh\n",
+                                    "Error in read.table(f): no lines\nExecution halted\n"}) {
+        EXPECT_EQ(verdict_on(death + next_run), "unknown") << death;
+    }
+}
+
+TEST(Outliving, AFinishThatIsDeniedOrEchoedClearsNoProgramsError) {
+    for (const std::string line :
+         {"The run has not completed successfully\n", "0 of 4 runs completed successfully\n",
+          "Job 4711 completed successfully\n"}) {
+        EXPECT_EQ(verdict_on("ERROR: no mesh\n" + line), "unknown") << line;
+    }
+    EXPECT_EQ(verdict_on("ERROR: no cache\n10 of 10 runs completed successfully\n"), "none");
+    EXPECT_EQ(verdict_on(module_error + "Job 4711 completed successfully\n"), "none");
+}
+
 TEST(Outliving, ADaemonsErrorMayFollowTheWork) {
     for (const std::string error :
          {"[n1:7] PMIX ERROR: NO-PERMISSIONS in file dstore_base.c at line 238\n",
