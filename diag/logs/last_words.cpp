@@ -55,6 +55,17 @@ bool is_judged_apart(std::string_view line, const Catalogue& catalogue) {
     });
 }
 
+/// Some shells name no command when they report a helper that a script ended once its work was
+/// done.
+bool ends_a_helper(Lines lines, std::size_t index, const Catalogue& catalogue) {
+    const auto is_termination = [](auto line) { return trim(line).ends_with("Terminated"); };
+    if (!is_termination(lines[index])) return false;
+    while (index > 0 && is_termination(lines[index])) --index;
+    return std::ranges::any_of(catalogue.rules(), [&](const Rule& rule) {
+        return rule.id == finish_id && pattern_in(lines[index], rule) != nullptr;
+    });
+}
+
 bool is_only_a_warning(Lines message, const Catalogue& catalogue) {
     if (mentions(lower_case(message.front()), "warning")) return true;
     const auto is_in_message = [&](const Pattern& pattern) {
@@ -76,6 +87,7 @@ std::optional<EndingLine> find_last_words(std::string_view ending, const Catalog
             if (!rule.at_end || rule.id == progress_id || rule.id == output_id) continue;
             const auto* pattern = pattern_in(line, rule);
             if (pattern == nullptr || is_judged_apart(line, catalogue) ||
+                ends_a_helper(lines, index, catalogue) ||
                 is_only_a_warning(message_around(lines, index), catalogue)) {
                 continue;
             }

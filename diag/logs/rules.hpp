@@ -94,6 +94,8 @@ inline constexpr std::string_view unknown_id = "unknown";
 inline constexpr std::string_view progress_id = "progress";
 /// Set on that fact if it says only that the log's first work came after all its errors.
 inline constexpr std::string_view start_up_capture = "began_after_errors";
+/// The fact for a program's closing line.
+inline constexpr std::string_view finish_id = "job-finished";
 /// The `at_end` fact that tells a job's own output from the rest of what its log ends with.
 inline constexpr std::string_view output_id = "output";
 /// Captured by that fact from what only a program prints, and never a job script.

@@ -5,8 +5,6 @@
 namespace fabscope::diag {
 namespace {
 
-constexpr std::string_view finish_id = "job-finished";
-
 bool has_finished(const Job& job) { return !job.with_id(finish_id).empty(); }
 
 /// Whether an exception ended a program. A finish is then another run's, or a script's echo.

@@ -542,6 +542,28 @@ TEST(Outliving, AFinishThatIsDeniedOrEchoedClearsNoProgramsError) {
     EXPECT_EQ(verdict_on(module_error + "Job 4711 completed successfully\n"), "none");
 }
 
+TEST(Outliving, AScriptMayEndItsMonitors) {
+    const std::string killed = "job.sh: line 9:  4711 Killed                  ";
+    EXPECT_EQ(verdict_on("JOB DONE\nTerminated\nTerminated\n"), "none");
+    EXPECT_EQ(verdict_on("JOB DONE\n" + steps(5) + "Terminated\n"), "unknown");
+    EXPECT_EQ(verdict_on("JOB DONE\nTerminated\ncould not save the mesh\n"), "unknown");
+    EXPECT_EQ(verdict_on(steps(5) + killed + "vmstat 5 > memory.log\n"), "none");
+    EXPECT_EQ(verdict_on(steps(5) + killed + "./topology\n"), "out-of-memory-kill");
+}
+
+TEST(Outliving, ATablesWordsAreNoVerdict) {
+    for (const std::string line :
+         {"FAIL:0", "FAIL | 0 |", "FAIL ..... 0", "FAIL (0)", "FAIL  PASS", "FAIL-FAST: off",
+          "Criterion: FAIL if the residual is above 16", "Optimizer state: Terminated",
+          "    except KeyboardInterrupt:"}) {
+        EXPECT_EQ(verdict_on(steps(5) + line + "\n"), "none") << line;
+    }
+    for (const std::string line :
+         {"FAIL:10", "FAIL | 2 |", "Result: FAIL", "FAIL (0.5 s)", "3: Terminated"}) {
+        EXPECT_EQ(verdict_on(steps(5) + line + "\n"), "unknown") << line;
+    }
+}
+
 TEST(Outliving, ADaemonsErrorMayFollowTheWork) {
     for (const std::string error :
          {"[n1:7] PMIX ERROR: NO-PERMISSIONS in file dstore_base.c at line 238\n",
