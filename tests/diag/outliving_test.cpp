@@ -564,6 +564,27 @@ TEST(Outliving, ATablesWordsAreNoVerdict) {
     }
 }
 
+TEST(Outliving, AScriptThatFindsNoResultToReadMayHaveLostItsProgram) {
+    EXPECT_EQ(verdict_on_two_files("grep: energies.txt: No such file or directory\n", steps(10)),
+              "unknown");
+    EXPECT_EQ(verdict_on_two_files("cat: /etc/lsb-release: No such file or directory\n", steps(10)),
+              "none");
+}
+
+TEST(Outliving, ABannerOrAUsageIsNoOutput) {
+    for (const std::string rest :
+         {"Solver 23 (build 7)\nCopyright (c) 2023 Ann\nCopyright 2011-2014 Bob\n",
+          "usage: solver [-n 100] MESH\n  -n 100 steps\n  -t 4 threads\n"}) {
+        EXPECT_EQ(verdict_on(module_error + rest), "unknown") << rest;
+    }
+    EXPECT_EQ(verdict_on(greetings + "Memory usage: rss [MB] 512\n"), "none");
+}
+
+TEST(Outliving, AMessageMayBeginWithAShare) {
+    EXPECT_EQ(verdict_on("Error: 40% of the cells are inverted\n" + greetings), "unknown");
+    EXPECT_EQ(verdict_on("Error: 4%, loss 2\n" + greetings), "none");
+}
+
 TEST(Outliving, ADaemonsErrorMayFollowTheWork) {
     for (const std::string error :
          {"[n1:7] PMIX ERROR: NO-PERMISSIONS in file dstore_base.c at line 238\n",
