@@ -34,12 +34,16 @@ std::string excerpt(std::string_view text, const Pattern& pattern) {
     return std::string(text.substr(0, max_quoted_bytes));
 }
 
-void capture_after(const Pattern& pattern, std::string_view text, Captures& captures) {
-    for (int lines = 0; lines < max_lines_around && !text.empty(); ++lines) {
-        const auto line = text.substr(0, text.find('\n'));
-        if (pattern.capture(line, captures)) return;
-        text.remove_prefix(std::min(text.size(), line.size() + 1));
+/// Returns how many bytes of whole lines led to the capture, or npos.
+std::size_t capture_after(const Pattern& pattern, std::string_view text, Captures& captures) {
+    std::size_t start = 0;
+    for (int lines = 0; lines < max_lines_around && start < text.size(); ++lines) {
+        const auto end = std::min(text.find('\n', start), text.size());
+        if (pattern.capture(text.substr(start, end - start), captures))
+            return end < text.size() ? end + 1 : text.npos;
+        start = end + 1;
     }
+    return text.npos;
 }
 
 void capture_before(const Pattern& pattern, std::string_view text, Captures& captures) {
@@ -76,7 +80,7 @@ bool Matcher::count_repeated_line(std::string_view line, std::uint64_t number) {
     const auto entry = known_.find(key_.text());
     if (entry == known_.end()) return false;
     for (const auto& match : entry->second) {
-        if (!match.only_counts(*seconds)) return false;
+        if (!match.only_counts(*seconds, "")) return false;
     }
     for (const auto& match : entry->second) {
         count_again(*match.sighting, *seconds, number);
@@ -183,7 +187,7 @@ void Matcher::note(const Rule& rule, std::uint64_t line) {
 void Matcher::count(Match& match, const Record& record, const Surroundings& around) {
     const Header& header = record.header;
     note(*match.rule, around.line);
-    if (match.only_counts(header.seconds))
+    if (match.only_counts(header.seconds, around.after))
         return count_again(*match.sighting, header.seconds, around.line);
     const Rule& rule = *match.rule;
     Sighting sighting{.rule = &rule,
@@ -198,7 +202,11 @@ void Matcher::count(Match& match, const Record& record, const Surroundings& arou
                       .last_line = around.line};
     for (const auto& pattern : rule.before)
         capture_before(pattern, around.before, sighting.captures);
-    for (const auto& pattern : rule.after) capture_after(pattern, around.after, sighting.captures);
+    std::size_t bytes_after = 0;
+    for (const auto& pattern : rule.after) {
+        bytes_after =
+            std::max(bytes_after, capture_after(pattern, around.after, sighting.captures));
+    }
     if (rule.tier < Tier::consequence && header.clock != Clock::cann_local)
         sighting.captures.add("rank", printing_rank(record.text));
     const auto named = sighting.captures["host"];
@@ -208,8 +216,14 @@ void Matcher::count(Match& match, const Record& record, const Surroundings& arou
         sighting.pid = to_number<std::uint32_t>(sighting.captures["pid"]).value_or(0);
 
     const Sighting& kept = tally_.add(std::move(sighting));
-    // The lines around a repeat may name another host, so a rule that reads them looks every time.
-    if ((rule.before.empty() && rule.after.empty()) || header.pid != 0) match.sighting = &kept;
+    // The lines around a repeat may name another host, so a rule that reads them looks again,
+    // unless they are the same lines.
+    if (header.pid != 0 || (rule.before.empty() && bytes_after <= max_quoted_bytes)) {
+        match.sighting = &kept;
+        known_bytes_ -= match.lines_after.size();
+        match.lines_after = around.after.substr(0, header.pid != 0 ? 0 : bytes_after);
+        known_bytes_ += match.lines_after.size();
+    }
     for (std::size_t literal = 0; rule.once && literal < spent_.size(); ++literal) {
         if (catalogue_.signatures()[literal].rule == &rule) spent_[literal] = true;
     }

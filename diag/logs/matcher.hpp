@@ -58,10 +58,13 @@ private:
         Captures captures;
         /// Where repeats are counted, once there is such a place.
         const Sighting* sighting = nullptr;
+        /// What that sighting read below its line. A repeat is one only above the same text.
+        std::string lines_after;
 
         /// An earlier time would make a repeat the line to quote.
-        bool only_counts(double seconds) const {
-            return sighting != nullptr && seconds >= sighting->seconds;
+        bool only_counts(double seconds, std::string_view after) const {
+            return sighting != nullptr && seconds >= sighting->seconds &&
+                   after.starts_with(lines_after);
         }
     };
 
