@@ -2,19 +2,12 @@
 
 #include <algorithm>
 
+#include "base/collections.hpp"
+
 namespace fabscope::diag {
 namespace {
 
 bool has_finished(const Job& job) { return !job.with_id(finish_id).empty(); }
-
-/// Whether an exception ended a program. A finish is then another run's, or a script's echo.
-bool has_uncaught_exception(const Job& job) {
-    const auto is_uncaught = [](const Sighting* heading) {
-        return !heading->captures["uncaught"].empty() && heading->captures["only_a_stack"].empty();
-    };
-    return !job.with_id("exception-uncaught").empty() ||
-           std::ranges::any_of(job.with_id("python-traceback"), is_uncaught);
-}
 
 /// Whether the log goes on to show the job at work.
 bool was_outlived(const Sighting& line, const Job& job) {
@@ -83,9 +76,18 @@ bool conditions_hold(const Rule& rule, const Job& job) {
            std::ranges::none_of(rule.unless_seen, is_seen);
 }
 
+Sightings uncaught_exceptions(const Job& job) {
+    auto lines = job.with_id("python-traceback");
+    std::erase_if(lines, [](const Sighting* heading) {
+        return heading->captures["uncaught"].empty() || !heading->captures["only_a_stack"].empty();
+    });
+    append(lines, job.with_id("exception-uncaught"));
+    return lines;
+}
+
 Sightings unfinished_last_words(const Job& job) {
     auto lines = job.with_id("last-words");
-    if (has_uncaught_exception(job)) return lines;
+    if (!uncaught_exceptions(job).empty()) return lines;
     std::erase_if(lines, [&](const Sighting* line) {
         return std::ranges::any_of(job.with_id(finish_id), [&](const Sighting* finish) {
             return *finish->file != *line->file || finish->last_line >= line->line;
@@ -100,7 +102,7 @@ Fate fate_of(const Job& job) {
         return (rule.tier == Tier::consequence || rule.tier < Tier::stray) && !rule.survivable &&
                conditions_hold(rule, job);
     };
-    if (has_uncaught_exception(job) || std::ranges::any_of(job.all(), proves_abort))
+    if (!uncaught_exceptions(job).empty() || std::ranges::any_of(job.all(), proves_abort))
         return Fate::aborted;
     return job.with_id("process-dying").empty() && unfinished_last_words(job).empty()
                ? Fate::unmarked

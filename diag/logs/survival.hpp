@@ -16,6 +16,10 @@ enum class Fate {
 /// Whether the rule's `needs`, `unless_seen` and `repeated` are met.
 bool conditions_hold(const Rule& rule, const Job& job);
 
+/// The lines that say that an exception ended a program. A finish is then another run's, or a
+/// script's echo.
+Sightings uncaught_exceptions(const Job& job);
+
 /// The lines that logs end on and that read like an error, where the job did not finish after them.
 Sightings unfinished_last_words(const Job& job);
 

@@ -167,6 +167,7 @@ std::optional<Candidate> unexplained_failure(const std::vector<Candidate>& candi
         });
         append(lines, death->lines);
     }
+    if (lines.empty()) lines = uncaught_exceptions(job);
     const Rule* unknown = catalogue.find(unknown_id);
     if (lines.empty() || unknown == nullptr) return std::nullopt;
     return Candidate{assign_blame({.rule = unknown, .sightings = lines}, job),

@@ -521,6 +521,11 @@ TEST(Outliving, AnotherRunsFinishClearsNoUncaughtException) {
                     HasSubstr(exception));
         EXPECT_EQ(verdict_on(traceback("fetch", exception) + next_run), "none") << exception;
     }
+    // The headings are repeats of one line, and only what is below each tells them apart.
+    const auto caught = traceback("fetch", "data.Missing: a");
+    EXPECT_EQ(verdict_on(caught + caught + caught + next_run), "none");
+    EXPECT_EQ(verdict_on(caught + caught + traceback("<module>", "data.Missing: a") + next_run),
+              "unknown");
     EXPECT_EQ(verdict_on_two_files(traceback("<module>", "data.Missing: a"), next_run), "unknown");
     EXPECT_EQ(verdict_on("Traceback (most recent call last):  File \"a.py\", line 1, in <module>\n"
                          "  File \"b.py\", line 9, in <module>\n" +
