@@ -21,6 +21,9 @@ namespace {
 constexpr int look_interval_ms = 100;
 /// How long to keep calling the watcher about a rank that has gone.
 constexpr Seconds last_call_limit{1};
+/// What a process shows counts only if it still does at each of these.
+constexpr int further_looks = 5;
+constexpr Seconds pause_between_looks{0.05};
 
 std::optional<int> first_number_in(std::initializer_list<const char*> variables) {
     for (const char* name : variables) {
@@ -32,8 +35,8 @@ std::optional<int> first_number_in(std::initializer_list<const char*> variables)
 /// The state that a process is in at each of several looks. One look would catch any disk read.
 std::string steady_state_of(pid_t pid) {
     const auto first = running_process(pid);
-    for (int look = 0; first && look < 5; ++look) {
-        std::this_thread::sleep_for(Seconds(0.05));
+    for (int look = 0; first && look < further_looks; ++look) {
+        std::this_thread::sleep_for(pause_between_looks);
         const auto again = running_process(pid);
         if (!again || again->state != first->state) return "";
     }
@@ -52,6 +55,16 @@ bool lacks_library(const Process& process) {
     const auto maps = process_file(process.pid, "maps");
     return maps.size() < MiB / 2 && !mentions(maps, FABSCOPE_WATCH_LIBRARY) &&
            running_process(process.pid);
+}
+
+/// The name of one that goes on without the library, or "". Any process lacks it for a moment as it
+/// starts and as it exits.
+std::string unwatched_program_among(std::vector<Process> processes) {
+    for (int look = 0; look <= further_looks && !processes.empty(); ++look) {
+        if (look > 0) std::this_thread::sleep_for(pause_between_looks);
+        std::erase_if(processes, [](const Process& process) { return !lacks_library(process); });
+    }
+    return processes.empty() ? "" : processes.back().name;
 }
 
 /// The processes that a launcher's one process became: it may be a script that runs the program.
@@ -95,9 +108,7 @@ public:
         if (state_.stage != StartupStage::started) return answer;
         auto processes = descendants_of(first_);
         if (const auto first = running_process(first_)) processes.push_back(*first);
-        for (const auto& process : processes) {
-            if (lacks_library(process)) answer.unwatched_program = process.name;
-        }
+        answer.unwatched_program = unwatched_program_among(std::move(processes));
         return answer;
     }
 

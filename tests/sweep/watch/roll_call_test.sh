@@ -84,6 +84,19 @@ EOF
         [["warning", "never-called-init", [3], ["node3"]]])' r.json
 }
 
+# Any program lacks the library as it starts and exits, and these lack it all their short lives.
+test_a_scripts_passing_commands_do_not_hide_a_late_rank() {
+    build_c_job
+    cat >rank <<'EOF'
+[[ $PMI_RANK$OMPI_COMM_WORLD_RANK != 3 ]] ||
+    timeout 60 sh -c 'until [ -e r.json ]; do LD_PRELOAD= sleep 0.05; done'
+exec ./job-c
+EOF
+    expect_exit 0 on_node1 fabscope watch --init-timeout 3 --report r.json -- \
+        "${mpirun[@]}" bash ./rank
+    expect_json '.findings | map([.variant, .ranks]) == [["never-called-init", [3]]]' r.json
+}
+
 test_a_program_that_cannot_be_preloaded_is_told_so() {
     printf '#include <unistd.h>\nint main(void) { while (access("r.json", F_OK)) usleep(50000); }' |
         cc -static -o static -x c -
