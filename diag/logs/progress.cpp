@@ -72,7 +72,7 @@ std::string Progress::mark_in(std::string_view line, const Rule& rule) {
 
 void Progress::begin_file() {
     marks_.clear();
-    error_line_ = 0;
+    error_line_ = end_line_ = 0;
     lines_left_ = 0;
     file_bytes_left_ = max_progress_bytes_per_file;
     is_first_piece_ = true;
@@ -80,7 +80,9 @@ void Progress::begin_file() {
 }
 
 void Progress::note(const Rule& rule, std::uint64_t line) {
-    if (rule.incidental) {
+    if (rule.from_outside || rule.id == clean_up_id) {
+        if (end_line_ == 0) end_line_ = line;
+    } else if (rule.incidental) {
         // While lines are left, the history has been read already.
         wants_history_ = wants_history_ || lines_left_ == 0;
         lines_left_ = max_lines_per_error;
@@ -90,6 +92,19 @@ void Progress::note(const Rule& rule, std::uint64_t line) {
 }
 
 void Progress::read(std::string_view history, std::string_view text, std::uint64_t last_line) {
+    if (end_line_ == 0) return read_work(history, text, last_line);
+    // Steps below the job's end came out of a buffer.
+    const auto end = std::exchange(end_line_, 0);
+    if (error_line_ < end) {
+        const auto stop = start_of_last_lines(text, last_line - end);
+        read_work(history, text.substr(0, stop), end);
+    } else {
+        read_work(history, "", error_line_);
+    }
+    file_bytes_left_ = 0;
+}
+
+void Progress::read_work(std::string_view history, std::string_view text, std::uint64_t last_line) {
     const bool is_first = std::exchange(is_first_piece_, false);
     const bool wants_history = std::exchange(wants_history_, false);
     if (error_line_ == 0) {

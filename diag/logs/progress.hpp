@@ -34,6 +34,7 @@ public:
     const Rule* rule() const { return rules_.front(); }
 
 private:
+    void read_work(std::string_view history, std::string_view text, std::uint64_t last_line);
     void take_marks(std::string_view text);
     std::string mark_in(std::string_view line) const;
     /// Stops once there are enough to show work.
@@ -41,8 +42,9 @@ private:
 
     std::vector<const Rule*> rules_;
     std::set<std::string> marks_;
-    /// 0 once `read` has seen to it.
+    /// The latest error, and the first word of the job's end. Each is 0 once `read` has seen to it.
     std::uint64_t error_line_ = 0;
+    std::uint64_t end_line_ = 0;
     int lines_left_ = 0;
     std::size_t file_bytes_left_ = 0;
     bool is_first_piece_ = true;

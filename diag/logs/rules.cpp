@@ -106,6 +106,7 @@ Rule read_rule(const toml::table& toml, Tier tier, const std::vector<Rule>& earl
         table.read("needs", rule.needs);
         table.read("unless_seen", rule.unless_seen);
         table.read("repeated", rule.repeated);
+        table.read("from_outside", rule.from_outside);
     }
     if (tier == Tier::reason || tier == Tier::consequence) {
         table.read("survivable", rule.survivable);

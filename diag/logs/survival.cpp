@@ -1,6 +1,7 @@
 #include "diag/logs/survival.hpp"
 
 #include <algorithm>
+#include <functional>
 
 #include "base/collections.hpp"
 
@@ -9,15 +10,19 @@ namespace {
 
 bool has_finished(const Job& job) { return !job.with_id(finish_id).empty(); }
 
+/// A job may hang on an error soon after it starts, and then be ended from outside.
+enum class Proof { a_start, long_work };
+
 /// Whether the log goes on to show the job at work.
-bool was_outlived(const Sighting& line, const Job& job) {
+bool was_outlived(const Sighting& line, const Job& job, Proof least) {
     // A known cause in mid-run may have stopped one rank while the others worked on. One at
     // start-up would have kept them all from working.
     constexpr std::uint64_t start_up_share = 4;
     const auto share = line.rule->id == unknown_id ? 1 : start_up_share;
     return std::ranges::any_of(job.with_id(progress_id), [&](const Sighting* end) {
         if (*end->file != *line.file) return false;
-        if (!end->captures[start_up_capture].empty()) return line.rule->at_start;
+        if (!end->captures[start_up_capture].empty())
+            return least == Proof::a_start && line.rule->at_start;
         return line.rule->incidental || end->line > line.last_line * share;
     });
 }
@@ -25,6 +30,7 @@ bool was_outlived(const Sighting& line, const Job& job) {
 /// Whether the process or the job went on well after this line.
 bool was_survived(const Sighting& line, const Job& job, Fate fate) {
     if (!line.rule->survivable) return false;
+    if (fate == Fate::stopped && was_outlived(line, job, Proof::long_work)) return true;
     // A caching allocator frees memory and tries again; the process then fails, if at all, much
     // later.
     constexpr double carried_on_seconds = 120;
@@ -41,9 +47,9 @@ bool was_survived(const Sighting& line, const Job& job, Fate fate) {
             return finish->last_seconds > line.last_seconds;
         return *finish->file == *line.file && finish->last_line > line.last_line;
     };
-    if (fate == Fate::unmarked && was_outlived(line, job)) return true;
+    if (fate == Fate::unmarked && was_outlived(line, job, Proof::a_start)) return true;
     if (fate == Fate::unmarked && line.rule->incidental && has_finished(job)) return true;
-    return fate != Fate::aborted &&
+    return (fate == Fate::unmarked || fate == Fate::doubtful) &&
            std::ranges::any_of(line.clock == Clock::cann_local ? job.of_process(line, finish_id)
                                                                : job.with_id(finish_id),
                                is_later_finish);
@@ -60,12 +66,22 @@ bool was_tolerated(const Sighting& line, const Job& job) {
            (has_finished(job) || std::ranges::any_of(job.with_id(output_id), shows_more));
 }
 
+bool is_an_outside_end(const Sightings& ends) {
+    const auto is_outside = [](const Sighting* line) { return line->rule->from_outside; };
+    return std::ranges::any_of(ends, is_outside) && std::ranges::all_of(ends, [&](auto* line) {
+               return is_outside(line) || line->rule->id == clean_up_id;
+           });
+}
+
 }  // namespace
 
 bool conditions_hold(const Rule& rule, const Job& job) {
     // A script's remark, such as that of a needless `rm`, is not the error that a condition means.
-    const auto counts = [](const Sighting* line) {
-        return line->rule->id != unknown_id || line->rule->tier != Tier::warning;
+    // Nor does an error that the job outlived speak against an end from outside.
+    const auto counts = [&](const Sighting* line) {
+        if (line->rule->id != unknown_id) return true;
+        return line->rule->tier != Tier::warning &&
+               !(rule.from_outside && was_outlived(*line, job, Proof::long_work));
     };
     const auto is_seen = [&](const std::string& id) {
         return std::ranges::any_of(job.with_id(id), counts);
@@ -102,11 +118,12 @@ Fate fate_of(const Job& job) {
         return (rule.tier == Tier::consequence || rule.tier < Tier::stray) && !rule.survivable &&
                conditions_hold(rule, job);
     };
-    if (!uncaught_exceptions(job).empty() || std::ranges::any_of(job.all(), proves_abort))
-        return Fate::aborted;
-    return job.with_id("process-dying").empty() && unfinished_last_words(job).empty()
-               ? Fate::unmarked
-               : Fate::doubtful;
+    if (!uncaught_exceptions(job).empty()) return Fate::aborted;
+    const bool is_dying = !job.with_id("process-dying").empty();
+    auto ends = job.all();
+    std::erase_if(ends, std::not_fn(proves_abort));
+    if (!ends.empty()) return !is_dying && is_an_outside_end(ends) ? Fate::stopped : Fate::aborted;
+    return is_dying || !unfinished_last_words(job).empty() ? Fate::doubtful : Fate::unmarked;
 }
 
 Sightings not_survived(Sightings lines, const Job& job, Fate fate) {

@@ -9,6 +9,7 @@ namespace fabscope::diag {
 /// What the logs show of how the job ended.
 enum class Fate {
     aborted,   ///< A launcher, a scheduler or an error that no job survives says so.
+    stopped,   ///< It was ended from outside, and nothing says that it had failed by then.
     doubtful,  ///< A process spoke of dying, or a log ends on words of failure.
     unmarked,
 };

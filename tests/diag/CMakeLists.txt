@@ -1,4 +1,5 @@
 fabscope_unit_tests(diag
+  ending_test.cpp
   explain_test.cpp
   log_analysers_test.cpp
   log_cases.cpp

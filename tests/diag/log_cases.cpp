@@ -71,6 +71,12 @@ Explanation explained(const std::string& text) { return explain_texts({{"job.log
 Finding root_of(const std::string& text) { return explained(text).root_cause.value(); }
 std::string verdict_on(const std::string& text) { return verdict_of(explained(text)); }
 
+std::string steps(int count) {
+    std::string text;
+    for (int step = 1; step <= count; ++step) text += fmt::format("step {} loss 0.25\n", step);
+    return text;
+}
+
 std::string ucx_line(std::string_view process, std::string_view message) {
     return fmt::format("[1700000000.100000] [{}:0]  file.c:12  UCX  {}\n", process, message);
 }

@@ -31,4 +31,7 @@ std::string verdict_on(const std::string& text);
 
 std::string ucx_line(std::string_view process, std::string_view message);
 
+/// That many lines of a program at work.
+std::string steps(int count);
+
 }  // namespace fabscope::diag

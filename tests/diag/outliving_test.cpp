@@ -11,12 +11,6 @@ namespace {
 
 using ::testing::HasSubstr;
 
-std::string steps(int count) {
-    std::string text;
-    for (int step = 1; step <= count; ++step) text += fmt::format("step {} loss 0.25\n", step);
-    return text;
-}
-
 TEST(Outliving, AnErrorThatWorkFollowsIsAWarning) {
     for (const auto& error : {ucx_line("n1:7", "ERROR Invalid gid[0] on mlx5_1:1"),
                               std::string("a/1.log: No such file or directory\n")}) {
