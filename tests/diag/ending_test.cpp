@@ -57,5 +57,55 @@ TEST(Ending, StepsThatAFailingProgramFlushedClearNothing) {
     EXPECT_EQ(root_of("ERROR: diverged\n" + steps(50) + "=   EXIT CODE: 9\n").id, "unknown");
 }
 
+TEST(Ending, PmixsMissingComponentIsTheCauseOnlyOfAFailedStart) {
+    const std::string box = fmt::format(
+        "{0}\nA requested component was not found, or was unable to be opened.\n\nFramework: "
+        "psec\nComponent: munge\n{0}\n",
+        std::string(74, '-'));
+    EXPECT_EQ(root_of(box + "*** An error occurred in MPI_Init_thread\n").id, "pmi-mismatch");
+    EXPECT_EQ(root_of(box + steps(9) + time_limit).id, "time-limit");
+    EXPECT_EQ(root_of(box + steps(9) + "Segmentation fault (core dumped)\n").id,
+              "application-crash");
+    EXPECT_EQ(root_of(box + "ERROR: no mesh\n" + clean_up).id, "unknown");
+    EXPECT_EQ(verdict_on(box + "Hello from rank 0\n"), "none");
+}
+
+TEST(Ending, AKillThatFollowsASignalToSrunIsNotForMemory) {
+    const std::string killed = "srun: error: n1: task 0: Killed\n";
+    EXPECT_EQ(root_of(killed).id, "out-of-memory-kill");
+    EXPECT_EQ(root_of("srun: forcing job termination\n" + clean_up + killed).id, "job-cancelled");
+}
+
+TEST(Ending, LsfMayLoseTrackOfTasksWhateverBecameOfThem) {
+    const std::string lost = "lsb_launch(): Failed while waiting for tasks to finish.\n";
+    EXPECT_EQ(verdict_on(lost + "Successfully completed.\n"), "none");
+    EXPECT_EQ(verdict_on(lost + "Exited with exit code 255.\n"), "unknown");
+}
+
+TEST(Ending, AnExceptionThatNamesALimitIsThatLimit) {
+    EXPECT_EQ(root_of("Traceback (most recent call last):\n"
+                      "SaveError: Os { code: 28, message: \"No space left on device\" }\n")
+                  .id,
+              "filesystem-unwritable");
+    EXPECT_EQ(root_of("terminate called after throwing an instance of 'std::system_error'\n"
+                      "  what():  Resource temporarily unavailable\n")
+                  .id,
+              "process-limit");
+}
+
+TEST(Ending, AMalformedLogRecordEndsNothing) {
+    const std::string traceback =
+        "Traceback (most recent call last):\n  File \"logging/__init__.py\", line 9, in emit\n"
+        "    msg = self.format(record)\nTypeError: not all arguments converted\n";
+    EXPECT_EQ(verdict_on("--- Logging error ---\n" + traceback + steps(5)), "none");
+    EXPECT_EQ(verdict_on(traceback + steps(5)), "application-crash");
+}
+
+TEST(Ending, AnAbnormalEndIsAFailureInAnyWords) {
+    EXPECT_EQ(verdict_on(steps(5) + "The solver terminated abnormally\n"), "unknown");
+    EXPECT_EQ(verdict_on(steps(5) + " For further details see manual section: none\n"),
+              "application-abort");
+}
+
 }  // namespace
 }  // namespace fabscope::diag
