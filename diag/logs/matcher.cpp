@@ -120,7 +120,11 @@ void Matcher::match_ending(std::string_view ending, std::uint64_t last_line) {
     const auto fact = [&](const Rule* rule, std::uint64_t line) {
         return Sighting{.rule = rule, .file = file_, .line = line, .last_line = line};
     };
-    if (progress_.is_shown()) tally_.add(fact(progress_.rule(), last_line));
+    if (progress_.is_shown()) {
+        auto work = fact(progress_.rule(), last_line);
+        if (progress_.is_in_steps()) work.captures.add(steps_capture, "yes");
+        tally_.add(std::move(work));
+    }
     if (progress_.follows_start_up()) {
         auto start = fact(progress_.rule(), last_line);
         start.captures.add(start_up_capture, "yes");

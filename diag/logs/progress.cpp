@@ -72,6 +72,7 @@ std::string Progress::mark_in(std::string_view line, const Rule& rule) {
 
 void Progress::begin_file() {
     marks_.clear();
+    steps_ = 0;
     error_line_ = end_line_ = 0;
     lines_left_ = 0;
     file_bytes_left_ = max_progress_bytes_per_file;
@@ -80,7 +81,7 @@ void Progress::begin_file() {
 }
 
 void Progress::note(const Rule& rule, std::uint64_t line) {
-    if (rule.from_outside || rule.id == clean_up_id) {
+    if (rule.from_outside) {
         if (end_line_ == 0) end_line_ = line;
     } else if (rule.incidental) {
         // While lines are left, the history has been read already.
@@ -113,6 +114,7 @@ void Progress::read_work(std::string_view history, std::string_view text, std::u
     }
     const auto cut = start_of_last_lines(text, last_line - std::exchange(error_line_, 0));
     marks_.clear();
+    steps_ = 0;
     lines_left_ = max_lines_per_error;
     take_marks(text.substr(cut));
     follows_start_up_ =
@@ -121,12 +123,16 @@ void Progress::read_work(std::string_view history, std::string_view text, std::u
 
 bool Progress::is_shown() const { return marks_.size() >= marks_that_show_work; }
 
+bool Progress::is_in_steps() const { return 2 * steps_ > marks_.size(); }
+
 void Progress::take_marks(std::string_view text) {
     while (!text.empty() && lines_left_ > 0 && file_bytes_left_ > 0 && !is_shown()) {
         const auto line = take_first_line(text);
         --lines_left_;
         file_bytes_left_ -= std::min(file_bytes_left_, line.size() + 1);
-        if (auto mark = mark_in(line); !mark.empty()) marks_.insert(std::move(mark));
+        auto mark = mark_in(line);
+        if (mark.empty() || !marks_.insert(std::move(mark)).second) continue;
+        if (pattern_in(line, *rule()) != nullptr) ++steps_;
     }
 }
 

@@ -28,6 +28,8 @@ public:
     void read(std::string_view history, std::string_view text, std::uint64_t last_line);
 
     bool is_shown() const;
+    /// Whether most marks are steps or rows. Rates and durations may be one from each rank.
+    bool is_in_steps() const;
     /// Whether the job's work began only after the latest error.
     bool follows_start_up() const { return follows_start_up_; }
     /// Only once `is_shown` or `follows_start_up`.
@@ -42,6 +44,8 @@ private:
 
     std::vector<const Rule*> rules_;
     std::set<std::string> marks_;
+    /// How many of them the first rule gave.
+    std::size_t steps_ = 0;
     /// The latest error, and the first word of the job's end. Each is 0 once `read` has seen to it.
     std::uint64_t error_line_ = 0;
     std::uint64_t end_line_ = 0;

@@ -106,7 +106,6 @@ Rule read_rule(const toml::table& toml, Tier tier, const std::vector<Rule>& earl
         table.read("needs", rule.needs);
         table.read("unless_seen", rule.unless_seen);
         table.read("repeated", rule.repeated);
-        table.read("from_outside", rule.from_outside);
     }
     if (tier == Tier::reason || tier == Tier::consequence) {
         table.read("survivable", rule.survivable);
@@ -114,6 +113,7 @@ Rule read_rule(const toml::table& toml, Tier tier, const std::vector<Rule>& earl
         table.read("at_start", rule.at_start);
         table.read("tolerated", rule.tolerated);
         table.read("in_order", rule.in_order);
+        table.read("from_outside", rule.from_outside);
         rule.tolerated |= rule.in_order;
         rule.survivable |= rule.incidental || rule.tolerated;
     }

@@ -62,8 +62,9 @@ struct Rule {
     /// Tolerated, but it may also tell that the job's work came to nothing, as a missing result
     /// does. Output in another file may have come before it, and does not count.
     bool in_order = false;
-    /// Says that the scheduler or a person ended the job. That flushes no buffer, so the work
-    /// between an error and this line did follow the error.
+    /// Says that the scheduler or a person ended the job, or as a consequence, is printed then too.
+    /// Such an end flushes no buffer, so the work between an error and this line did follow the
+    /// error.
     bool from_outside = false;
     /// For a fact of which it matters only that it was seen.
     bool once = false;
@@ -97,8 +98,8 @@ inline constexpr std::string_view unknown_id = "unknown";
 inline constexpr std::string_view progress_id = "progress";
 /// Set on that fact if it says only that the log's first work came after all its errors.
 inline constexpr std::string_view start_up_capture = "began_after_errors";
-/// The consequence for a launcher's clean-up, which is the same whatever ended the job.
-inline constexpr std::string_view clean_up_id = "job-ended";
+/// Set on it if the work was counted in steps, and not only timed.
+inline constexpr std::string_view steps_capture = "in_steps";
 /// The fact for a program's closing line.
 inline constexpr std::string_view finish_id = "job-finished";
 /// The `at_end` fact that tells a job's own output from the rest of what its log ends with.

@@ -1,7 +1,8 @@
 #include "diag/logs/survival.hpp"
 
 #include <algorithm>
-#include <functional>
+#include <iterator>
+#include <map>
 
 #include "base/collections.hpp"
 
@@ -10,27 +11,33 @@ namespace {
 
 bool has_finished(const Job& job) { return !job.with_id(finish_id).empty(); }
 
-/// A job may hang on an error soon after it starts, and then be ended from outside.
-enum class Proof { a_start, long_work };
-
 /// Whether the log goes on to show the job at work.
-bool was_outlived(const Sighting& line, const Job& job, Proof least) {
+bool was_outlived(const Sighting& line, const Job& job) {
     // A known cause in mid-run may have stopped one rank while the others worked on. One at
     // start-up would have kept them all from working.
     constexpr std::uint64_t start_up_share = 4;
     const auto share = line.rule->id == unknown_id ? 1 : start_up_share;
     return std::ranges::any_of(job.with_id(progress_id), [&](const Sighting* end) {
         if (*end->file != *line.file) return false;
-        if (!end->captures[start_up_capture].empty())
-            return least == Proof::a_start && line.rule->at_start;
+        if (!end->captures[start_up_capture].empty()) return line.rule->at_start;
         return line.rule->incidental || end->line > line.last_line * share;
     });
+}
+
+/// A stricter test, for a job that may have hung on the error until it was ended from outside. Its
+/// ranks can begin, and each time its own set-up, before any of them needs another.
+bool was_left_behind(const Sighting& line, const Job& job) {
+    const auto counts_steps = [&](const Sighting* end) {
+        return *end->file == *line.file && !end->captures[steps_capture].empty();
+    };
+    return line.rule->survivable && (line.rule->at_start || line.rule->id == unknown_id) &&
+           std::ranges::any_of(job.with_id(progress_id), counts_steps) && was_outlived(line, job);
 }
 
 /// Whether the process or the job went on well after this line.
 bool was_survived(const Sighting& line, const Job& job, Fate fate) {
     if (!line.rule->survivable) return false;
-    if (fate == Fate::stopped && was_outlived(line, job, Proof::long_work)) return true;
+    if (fate == Fate::stopped && was_left_behind(line, job)) return true;
     // A caching allocator frees memory and tries again; the process then fails, if at all, much
     // later.
     constexpr double carried_on_seconds = 120;
@@ -47,7 +54,7 @@ bool was_survived(const Sighting& line, const Job& job, Fate fate) {
             return finish->last_seconds > line.last_seconds;
         return *finish->file == *line.file && finish->last_line > line.last_line;
     };
-    if (fate == Fate::unmarked && was_outlived(line, job, Proof::a_start)) return true;
+    if (fate == Fate::unmarked && was_outlived(line, job)) return true;
     if (fate == Fate::unmarked && line.rule->incidental && has_finished(job)) return true;
     return (fate == Fate::unmarked || fate == Fate::doubtful) &&
            std::ranges::any_of(line.clock == Clock::cann_local ? job.of_process(line, finish_id)
@@ -66,22 +73,39 @@ bool was_tolerated(const Sighting& line, const Job& job) {
            (has_finished(job) || std::ranges::any_of(job.with_id(output_id), shows_more));
 }
 
-bool is_an_outside_end(const Sightings& ends) {
+/// Whether the job was ended from outside, with no sign of trouble since its last work.
+bool was_stopped_at_work(const Sightings& ends, const Job& job) {
     const auto is_outside = [](const Sighting* line) { return line->rule->from_outside; };
-    return std::ranges::any_of(ends, is_outside) && std::ranges::all_of(ends, [&](auto* line) {
-               return is_outside(line) || line->rule->id == clean_up_id;
-           });
+    if (!std::ranges::all_of(ends, is_outside) || !job.with_id("process-dying").empty())
+        return false;
+    bool names_the_end = false;
+    std::map<std::string_view, std::uint64_t> first_word_of_end;
+    for (const auto* line : job.all()) {
+        if (!is_outside(line)) continue;
+        names_the_end |= line->rule->tier != Tier::consequence;
+        auto& first = first_word_of_end.try_emplace(*line->file, line->line).first->second;
+        first = std::min(first, line->line);
+    }
+    const auto comes_with_end = [&](const Sighting* line) {
+        const auto first = first_word_of_end.find(*line->file);
+        return first != first_word_of_end.end() && first->second <= line->line;
+    };
+    const auto is_past = [&](const Sighting* line) {
+        return line->rule->tier == Tier::warning || was_left_behind(*line, job);
+    };
+    return names_the_end && std::ranges::all_of(unfinished_last_words(job), comes_with_end) &&
+           std::ranges::all_of(job.with_id(unknown_id), is_past);
 }
 
 }  // namespace
 
-bool conditions_hold(const Rule& rule, const Job& job) {
+bool conditions_hold(const Rule& rule, const Job& job, Fate fate) {
     // A script's remark, such as that of a needless `rm`, is not the error that a condition means.
-    // Nor does an error that the job outlived speak against an end from outside.
+    // Nor is one that the job had left behind.
+    const bool errors_are_past = rule.from_outside && fate == Fate::stopped;
     const auto counts = [&](const Sighting* line) {
-        if (line->rule->id != unknown_id) return true;
-        return line->rule->tier != Tier::warning &&
-               !(rule.from_outside && was_outlived(*line, job, Proof::long_work));
+        return line->rule->id != unknown_id ||
+               (line->rule->tier != Tier::warning && !errors_are_past);
     };
     const auto is_seen = [&](const std::string& id) {
         return std::ranges::any_of(job.with_id(id), counts);
@@ -116,14 +140,15 @@ Fate fate_of(const Job& job) {
     const auto proves_abort = [&](const Sighting* line) {
         const Rule& rule = *line->rule;
         return (rule.tier == Tier::consequence || rule.tier < Tier::stray) && !rule.survivable &&
-               conditions_hold(rule, job);
+               conditions_hold(rule, job, Fate::unmarked);
     };
     if (!uncaught_exceptions(job).empty()) return Fate::aborted;
-    const bool is_dying = !job.with_id("process-dying").empty();
-    auto ends = job.all();
-    std::erase_if(ends, std::not_fn(proves_abort));
-    if (!ends.empty()) return !is_dying && is_an_outside_end(ends) ? Fate::stopped : Fate::aborted;
-    return is_dying || !unfinished_last_words(job).empty() ? Fate::doubtful : Fate::unmarked;
+    Sightings ends;
+    std::ranges::copy_if(job.all(), std::back_inserter(ends), proves_abort);
+    if (!ends.empty()) return was_stopped_at_work(ends, job) ? Fate::stopped : Fate::aborted;
+    return job.with_id("process-dying").empty() && unfinished_last_words(job).empty()
+               ? Fate::unmarked
+               : Fate::doubtful;
 }
 
 Sightings not_survived(Sightings lines, const Job& job, Fate fate) {

@@ -15,7 +15,7 @@ enum class Fate {
 };
 
 /// Whether the rule's `needs`, `unless_seen` and `repeated` are met.
-bool conditions_hold(const Rule& rule, const Job& job);
+bool conditions_hold(const Rule& rule, const Job& job, Fate fate);
 
 /// The lines that say that an exception ended a program. A finish is then another run's, or a
 /// script's echo.

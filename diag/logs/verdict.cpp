@@ -29,7 +29,7 @@ struct Candidate {
 };
 
 std::optional<Candidate> candidate_from(Sightings sightings, const Job& job, Fate fate) {
-    std::erase_if(sightings, [&](auto* line) { return !conditions_hold(*line->rule, job); });
+    std::erase_if(sightings, [&](auto* line) { return !conditions_hold(*line->rule, job, fate); });
     const auto fatal = not_survived(sightings, job, fate);
     if (!fatal.empty()) sightings = fatal;
     if (sightings.empty()) return std::nullopt;

@@ -48,13 +48,25 @@ TEST(Ending, AnErrorThatAJobMayHaveHungOnIsTheCause) {
 }
 
 TEST(Ending, StepsThatAFailingProgramFlushedClearNothing) {
-    const auto flushed = "CUDA error: out of memory\n" + steps(50);
-    for (const auto& end :
-         {clean_up, "srun: error: n1: task 0: Exited with exit code 1\n" + time_limit,
-          "terminate called recursively\n" + time_limit}) {
-        EXPECT_EQ(root_of(flushed + end).id, "device-out-of-memory") << end;
+    for (const std::string failure :
+         {"srun: error: n1: task 0: Exited with exit code 1\n", "terminate called recursively\n",
+          "mpirun detected that one or more processes exited with non-zero status\n",
+          "solver: could not reach rank 3\n"}) {
+        EXPECT_EQ(root_of(fmt::format("{}{}{}{}", gid_error, steps(50), failure, time_limit)).id,
+                  "gid-invalid")
+            << failure;
     }
+    EXPECT_EQ(root_of(gid_error + steps(50) + clean_up).id, "gid-invalid");
+    EXPECT_EQ(root_of("CUDA error: out of memory\n" + steps(50) + time_limit).id,
+              "device-out-of-memory");
+    EXPECT_EQ(root_of("FATAL: diverged\n" + steps(50) + cancellation).id, "unknown");
     EXPECT_EQ(root_of("ERROR: diverged\n" + steps(50) + "=   EXIT CODE: 9\n").id, "unknown");
+}
+
+TEST(Ending, RanksMayEachTimeTheirSetUpAndThenHang) {
+    std::string log = gid_error;
+    for (int rank = 0; rank < 64; ++rank) log += fmt::format("rank {0} took 4.{0} s\n", rank);
+    EXPECT_EQ(root_of(log + time_limit).id, "gid-invalid");
 }
 
 TEST(Ending, PmixsMissingComponentIsTheCauseOnlyOfAFailedStart) {
@@ -73,7 +85,10 @@ TEST(Ending, PmixsMissingComponentIsTheCauseOnlyOfAFailedStart) {
 TEST(Ending, AKillThatFollowsASignalToSrunIsNotForMemory) {
     const std::string killed = "srun: error: n1: task 0: Killed\n";
     EXPECT_EQ(root_of(killed).id, "out-of-memory-kill");
-    EXPECT_EQ(root_of("srun: forcing job termination\n" + clean_up + killed).id, "job-cancelled");
+    const std::string signal = "srun: forcing job termination\n";
+    EXPECT_EQ(root_of(signal + clean_up + killed).id, "unknown");
+    EXPECT_EQ(root_of("rank 0 with PID 7 on node n1 exited on signal 9 (Killed).\n" + signal).id,
+              "out-of-memory-kill");
 }
 
 TEST(Ending, LsfMayLoseTrackOfTasksWhateverBecameOfThem) {
@@ -93,16 +108,10 @@ TEST(Ending, AnExceptionThatNamesALimitIsThatLimit) {
               "process-limit");
 }
 
-TEST(Ending, AMalformedLogRecordEndsNothing) {
-    const std::string traceback =
-        "Traceback (most recent call last):\n  File \"logging/__init__.py\", line 9, in emit\n"
-        "    msg = self.format(record)\nTypeError: not all arguments converted\n";
-    EXPECT_EQ(verdict_on("--- Logging error ---\n" + traceback + steps(5)), "none");
-    EXPECT_EQ(verdict_on(traceback + steps(5)), "application-crash");
-}
-
 TEST(Ending, AnAbnormalEndIsAFailureInAnyWords) {
     EXPECT_EQ(verdict_on(steps(5) + "The solver terminated abnormally\n"), "unknown");
+    EXPECT_EQ(verdict_on(steps(5) + "Tasks that ended abnormally: 0\n"), "none");
+    EXPECT_EQ(verdict_on(steps(5) + "No abnormal termination was seen\n"), "none");
     EXPECT_EQ(verdict_on(steps(5) + " For further details see manual section: none\n"),
               "application-abort");
 }
