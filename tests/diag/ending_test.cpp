@@ -37,13 +37,15 @@ TEST(Ending, AnEndFromOutsideIsNotBlamedOnAnErrorThatTheJobOutlived) {
 }
 
 TEST(Ending, AnErrorThatAJobMayHaveHungOnIsTheCause) {
-    for (const auto& log :
-         {gid_error + time_limit, gid_error + steps(10) + time_limit,
-          steps(50) + gid_error + time_limit, steps(100) + gid_error + steps(50) + time_limit,
-          gid_error + steps(50) + gid_error + time_limit, gid_error + time_limit + steps(50),
-          gid_error + time_limit + steps(30'000), gid_error + steps(50) + time_limit + gid_error}) {
-        EXPECT_EQ(root_of(log).id, "gid-invalid") << log.substr(0, 200);
-    }
+    const Strings logs{gid_error + time_limit,
+                       gid_error + steps(10) + time_limit,
+                       steps(50) + gid_error + time_limit,
+                       steps(100) + gid_error + steps(50) + time_limit,
+                       gid_error + steps(50) + gid_error + time_limit,
+                       gid_error + time_limit + steps(50),
+                       gid_error + time_limit + steps(30'000),
+                       gid_error + steps(50) + time_limit + gid_error};
+    for (const auto& log : logs) EXPECT_EQ(root_of(log).id, "gid-invalid") << log.substr(0, 200);
     EXPECT_EQ(root_of("ERROR: no cache\n" + steps(10) + cancellation).id, "unknown");
 }
 
