@@ -25,7 +25,7 @@ bool was_outlived(const Sighting& line, const Job& job) {
 }
 
 /// A stricter test, for a job that may have hung on the error until it was ended from outside. Its
-/// ranks can begin, and each time its own set-up, before any of them needs another.
+/// ranks can start, and print how long their set-up took, before any of them needs another.
 bool was_left_behind(const Sighting& line, const Job& job) {
     const auto counts_steps = [&](const Sighting* end) {
         return *end->file == *line.file && !end->captures[steps_capture].empty();
@@ -73,27 +73,32 @@ bool was_tolerated(const Sighting& line, const Job& job) {
            (has_finished(job) || std::ranges::any_of(job.with_id(output_id), shows_more));
 }
 
-/// Whether the job was ended from outside, with no sign of trouble since its last work.
-bool was_stopped_at_work(const Sightings& ends, const Job& job) {
-    const auto is_outside = [](const Sighting* line) { return line->rule->from_outside; };
-    if (!std::ranges::all_of(ends, is_outside) || !job.with_id("process-dying").empty())
-        return false;
-    bool names_the_end = false;
+bool is_outside(const Sighting* line) { return line->rule->from_outside; }
+
+/// The scheduler's own lines read like last words too, so only those above them count.
+bool has_last_words_of_its_own(const Job& job) {
     std::map<std::string_view, std::uint64_t> first_word_of_end;
     for (const auto* line : job.all()) {
         if (!is_outside(line)) continue;
-        names_the_end |= line->rule->tier != Tier::consequence;
         auto& first = first_word_of_end.try_emplace(*line->file, line->line).first->second;
         first = std::min(first, line->line);
     }
-    const auto comes_with_end = [&](const Sighting* line) {
+    return std::ranges::any_of(unfinished_last_words(job), [&](const Sighting* line) {
         const auto first = first_word_of_end.find(*line->file);
-        return first != first_word_of_end.end() && first->second <= line->line;
+        return first == first_word_of_end.end() || line->line < first->second;
+    });
+}
+
+/// Whether the job was ended from outside, with no sign of trouble since its last work.
+bool was_stopped_at_work(const Sightings& ends, const Job& job) {
+    const auto names_the_end = [](const Sighting* line) {
+        return is_outside(line) && line->rule->tier != Tier::consequence;
     };
     const auto is_past = [&](const Sighting* line) {
         return line->rule->tier == Tier::warning || was_left_behind(*line, job);
     };
-    return names_the_end && std::ranges::all_of(unfinished_last_words(job), comes_with_end) &&
+    return std::ranges::all_of(ends, is_outside) && std::ranges::any_of(job.all(), names_the_end) &&
+           job.with_id("process-dying").empty() && !has_last_words_of_its_own(job) &&
            std::ranges::all_of(job.with_id(unknown_id), is_past);
 }
 
