@@ -71,6 +71,10 @@ Explanation explained(const std::string& text) { return explain_texts({{"job.log
 Finding root_of(const std::string& text) { return explained(text).root_cause.value(); }
 std::string verdict_on(const std::string& text) { return verdict_of(explained(text)); }
 
+std::string verdict_on_two_files(const std::string& errors, const std::string& output) {
+    return verdict_of(explain_texts({{"j.err", errors}, {"j.out", output}}));
+}
+
 std::string steps(int count) {
     std::string text;
     for (int step = 1; step <= count; ++step) text += fmt::format("step {} loss 0.25\n", step);

@@ -29,9 +29,18 @@ Explanation explained(const std::string& text);
 Finding root_of(const std::string& text);
 std::string verdict_on(const std::string& text);
 
+std::string verdict_on_two_files(const std::string& errors, const std::string& output);
+
 std::string ucx_line(std::string_view process, std::string_view message);
 
 /// That many lines of a program at work.
 std::string steps(int count);
+
+inline const std::string module_error =
+    "Lmod has detected the following error: The following module(s) are unknown: \"gcc/9\"\n\n"
+    "Please check the spelling or version number. Also try \"module spider ...\"\n"
+    "It is also possible your cache file is out-of-date; it may help to try:\n"
+    "  $ module --ignore-cache load \"gcc/9\"\n";
+inline const std::string greetings = "Hello from rank 0 of 2\nHello from rank 1 of 2\n";
 
 }  // namespace fabscope::diag

@@ -1,0 +1,120 @@
+// Which of Python's, Java's and R's exceptions end a job.
+
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include "diag/explain.hpp"
+#include "tests/diag/log_cases.hpp"
+
+namespace fabscope::diag {
+namespace {
+
+using ::testing::HasSubstr;
+
+TEST(Exceptions, AnExceptionWithoutPythonsTracebackIsStillAnError) {
+    std::string account;
+    for (int line = 0; line < 50; ++line) account += "   Requeue=1 Restarts=0\n";
+    EXPECT_EQ(verdict_on("Uncaught RangeError: no such cell\n" + account), "unknown");
+}
+
+TEST(Exceptions, ACrashIsNamedAfterTheProgramsExceptionAndNotCondas) {
+    const auto root = root_of(
+        "CommandNotFoundError: Your shell has not been properly configured\n"
+        "Traceback (most recent call last):\nKeyError: 'nothing to restore'\n");
+    EXPECT_EQ(root.id, "application-crash");
+    EXPECT_THAT(root.summary, HasSubstr("KeyError"));
+}
+
+TEST(Exceptions, AnIgnoredExceptionHidesOnlyItsOwnTraceback) {
+    const auto traceback = [](std::string_view rank, std::string_view exception) {
+        return fmt::format(
+            "{0}Traceback (most recent call last):\n{0}  File \"a.py\", line 7, in f\n{0}{1}\n",
+            rank, exception);
+    };
+    const std::string announcement = "Exception ignored in: <function Pool.__del__ at 0x7f00>\n";
+    const auto root = root_of("0: " + announcement + traceback("1: ", "ValueError: bad shape") +
+                              traceback("0: ", "KeyError: 'a'"));
+    EXPECT_THAT(root.summary, HasSubstr("ValueError"));
+    EXPECT_EQ(verdict_on(announcement + "BrokenPipeError: [Errno 32] Broken pipe\n" +
+                         traceback("", "torch.OutOfMemoryError: CUDA out of memory.")),
+              "device-out-of-memory");
+    EXPECT_NE(
+        verdict_on(announcement + traceback("", "OSError: [Errno 28] No space left on device")),
+        "none");
+}
+
+TEST(Exceptions, OnlyMultiprocessingGoesOnFromABusyNfsFile) {
+    const std::string heading = "Traceback (most recent call last):\n";
+    const std::string frames =
+        "  File \"/lib/multiprocessing/util.py\", line 300, in _run_finalizers\n    finalizer()\n"
+        "  File \"/lib/multiprocessing/util.py\", line 133, in _remove_temp_dir\n    rmtree(d)\n"
+        "  File \"/lib/shutil.py\", line 681, in _rmtree_safe_fd\n    os.unlink(entry.name)\n";
+    const std::string busy = "OSError: [Errno 16] Device or resource busy: '.nfs00000a1b2c'\n";
+    const std::string own_frame = "  File \"train.py\", line 7, in <module>\n    main()\n";
+    const auto tidying = heading + frames + busy;
+    const auto crash = heading + own_frame + "KeyError: 'a'\n";
+    EXPECT_EQ(explained(tidying).findings.at(0).id, "clean-up-noise");
+    EXPECT_EQ(verdict_on(steps(5) + tidying), "none");
+    EXPECT_EQ(verdict_on(heading + heading + frames + frames + busy + busy), "none");
+    std::string flood;
+    for (int epoch = 0; epoch < 5000; ++epoch) flood += tidying;
+    EXPECT_EQ(verdict_on(flood), "none");
+    EXPECT_THAT(root_of(flood + crash).summary, HasSubstr("KeyError"));
+    EXPECT_THAT(root_of(crash + flood).summary, HasSubstr("KeyError"));
+    EXPECT_EQ(verdict_on(heading + own_frame + busy), "application-crash");
+    EXPECT_EQ(verdict_on(heading + heading + frames + own_frame + busy + busy),
+              "application-crash");
+    EXPECT_EQ(verdict_on(heading + frames + "Segmentation fault (core dumped)\n" + busy),
+              "application-crash");
+    EXPECT_NE(verdict_on(heading + frames + "OSError: [Errno 5] Input/output error\n"), "none");
+}
+
+TEST(Exceptions, OnlyAnExceptionThatPythonIgnoredIsHarmless) {
+    const std::string announcement = "Exception ignored in: <function Pool.__del__ at 0x7f00>\n";
+    const std::string heading = "Traceback (most recent call last):\n";
+    const std::string rest =
+        "  File \"pool.py\", line 7, in close\n    raise KeyError(name)\nKeyError: 'a'\n";
+    const auto ignored = announcement + heading + rest;
+    EXPECT_EQ(verdict_on(ignored), "none");
+    EXPECT_EQ(verdict_on(announcement + announcement + heading + heading + rest + rest), "none");
+    std::string flood;
+    for (int rank = 0; rank < 5000; ++rank) flood += ignored;
+    EXPECT_EQ(verdict_on(flood), "none");
+    EXPECT_EQ(verdict_on(heading + rest + ignored), "application-crash");
+    EXPECT_EQ(verdict_on(ignored + heading + rest), "application-crash");
+    EXPECT_EQ(verdict_on(announcement + steps(10) + heading + rest), "application-crash");
+    EXPECT_EQ(verdict_on(announcement + heading + "Segmentation fault (core dumped)\n" + rest),
+              "application-crash");
+}
+
+TEST(Exceptions, AnotherRunsFinishClearsNoUncaughtException) {
+    const auto traceback = [](std::string_view function, std::string_view exception) {
+        return fmt::format(
+            "Traceback (most recent call last):\n  File \"a.py\", line 7, in {}\n"
+            "  File \"b.py\", line 9, in <module>\n{}\n",
+            function, exception);
+    };
+    const auto next_run = steps(5) + "JOB DONE\n";
+    for (const auto* exception : {"TimeoutError: no answer", "Exception: no data"}) {
+        EXPECT_THAT(root_of(traceback("<module>", exception) + next_run).evidence.at(0).text,
+                    HasSubstr(exception));
+        EXPECT_EQ(verdict_on(traceback("fetch", exception) + next_run), "none") << exception;
+    }
+    // The headings are repeats of one line, and only what is below each tells them apart.
+    const auto caught = traceback("fetch", "data.Missing: a");
+    EXPECT_EQ(verdict_on(caught + caught + caught + next_run), "none");
+    EXPECT_EQ(verdict_on(caught + caught + traceback("<module>", "data.Missing: a") + next_run),
+              "unknown");
+    EXPECT_EQ(verdict_on_two_files(traceback("<module>", "data.Missing: a"), next_run), "unknown");
+    EXPECT_EQ(verdict_on("Traceback (most recent call last):  File \"a.py\", line 1, in <module>\n"
+                         "  File \"b.py\", line 9, in <module>\n" +
+                         next_run),
+              "none");
+    for (const std::string death : {"Exception in thread \"main\" java.io.IOException: no mesh\n",
+                                    "Error in read.table(f): no lines\nExecution halted\n"}) {
+        EXPECT_EQ(verdict_on(death + next_run), "unknown") << death;
+    }
+}
+
+}  // namespace
+}  // namespace fabscope::diag

@@ -1,0 +1,100 @@
+// Lines that read like errors and are none, beside their twins that are.
+
+#include <gmock/gmock.h>
+
+#include "diag/explain.hpp"
+#include "tests/diag/log_cases.hpp"
+
+namespace fabscope::diag {
+namespace {
+
+TEST(FalseAlarms, AClosedPipeIsNoFailureButAFullDiskIs) {
+    EXPECT_EQ(verdict_on("JOB DONE\ngrep: write error\n"), "none");
+    EXPECT_NE(verdict_on("JOB DONE\ncat: write error: No space left on device\n"), "none");
+}
+
+TEST(FalseAlarms, TheTraceOfAClosedCommunicatorIsNoLastWord) {
+    const std::string finished =
+        "JOB DONE\nn1:7:9 [0] proxy.cc:1 NCCL WARN [Service thread] Accept failed Success\n";
+    EXPECT_EQ(verdict_on(finished + "n1:7:9 [0] NCCL INFO misc/socket.cc:47 -> 3\n"), "none");
+    EXPECT_NE(verdict_on(finished + "n1:7:9 [0] NCCL INFO misc/socket.cc:47 -> 2\n"), "none");
+}
+
+TEST(FalseAlarms, AnyErrnoInAWarningsBoxIsPartOfTheWarning) {
+    EXPECT_EQ(verdict_on("A system call failed during shared memory initialization that should\n"
+                         "  Error:       Permission denied (errno 13)\n"),
+              "none");
+}
+
+TEST(FalseAlarms, PrintedSourceAndAScriptsProbeAreNoFailure) {
+    EXPECT_EQ(verdict_on("JOB DONE\n    except FileNotFoundError:\n" + std::string(5000, '\n')),
+              "none");
+    EXPECT_EQ(
+        verdict_on("telnet: Unable to connect to remote host: Connection refused\nJOB DONE\n"),
+        "none");
+}
+
+TEST(FalseAlarms, ALibrarysRemarkHidesNoOtherCause) {
+    for (const std::string remark :
+         {"Fontconfig error: Cannot load default config file\n",
+          "a 1.0 requires b<2, but you have b 2.1 which is incompatible.\n",
+          "Error while loading conda entry point: s (liba.so.1: cannot open shared object file)\n",
+          "rm: cannot remove 'a': No such file or directory\n"}) {
+        EXPECT_EQ(verdict_on(remark), "none") << remark;
+        EXPECT_EQ(verdict_on(remark + "*** JOB 7 ON n1 CANCELLED AT 10:00 ***\n"), "job-cancelled")
+            << remark;
+    }
+}
+
+TEST(FalseAlarms, WordsOfFailureThatReportNoneAreNoLastWords) {
+    std::string sample = "41: we cannot";
+    for (int words = 0; words < 12; ++words) sample += " go on";
+    sample += " like this";
+    for (const std::string line :
+         {"Failed files (see the log) : 0", "FC: gfortran -fallow-argument-mismatch",
+          "No mask was set, so you may see unexpected results.", sample.c_str(),
+          "[h264 @ 0x55d0] error while decoding MB 3 4"}) {
+        EXPECT_EQ(verdict_on(steps(5) + line + "\n"), "none") << line;
+    }
+    for (const std::string line :
+         {"Failed files (see the log) : 2", "Failed to set up on rank: 0", "Terminated",
+          "could not open the mesh; it may be invalid", "  FAIL halo exchange",
+          "Detected KeyboardInterrupt, shutting down"}) {
+        EXPECT_EQ(verdict_on(steps(5) + line + "\n"), "unknown") << line;
+    }
+}
+
+TEST(FalseAlarms, ATablesWordsAreNoVerdict) {
+    for (const std::string line :
+         {"FAIL:0", "FAIL | 0 |", "FAIL ..... 0", "FAIL (0)", "FAIL  PASS", "FAIL-FAST: off",
+          "Criterion: FAIL if the residual is above 16", "Optimizer state: Terminated",
+          "    except KeyboardInterrupt:"}) {
+        EXPECT_EQ(verdict_on(steps(5) + line + "\n"), "none") << line;
+    }
+    for (const std::string line :
+         {"FAIL:10", "FAIL | 2 |", "Result: FAIL", "FAIL (0.5 s)", "3: Terminated"}) {
+        EXPECT_EQ(verdict_on(steps(5) + line + "\n"), "unknown") << line;
+    }
+}
+
+TEST(FalseAlarms, AnErrorThatWasMeasuredIsNone) {
+    for (const std::string line :
+         {"Error in mass = 0.52E+03 kg\n", "Test Error: \n", "Training error: 5%\n",
+          "error: tensor(0.25)\n", "Total error: 1e-05 after 4 sweeps\n",
+          "STEP   ERROR   TIME\n"}) {
+        EXPECT_EQ(verdict_on(line + greetings), "none") << line;
+    }
+    for (const std::string line :
+         {"Error in reader: 2 files\n", "Validation error: \n", "Test error: no mesh\n",
+          "10:00 | ERROR | no mesh\n", "Error: 3 ranks are too few\n"}) {
+        EXPECT_EQ(verdict_on(line + greetings), "unknown") << line;
+    }
+}
+
+TEST(FalseAlarms, AMessageMayBeginWithAShare) {
+    EXPECT_EQ(verdict_on("Error: 40% of the cells are inverted\n" + greetings), "unknown");
+    EXPECT_EQ(verdict_on("Error: 4%, loss 2\n" + greetings), "none");
+}
+
+}  // namespace
+}  // namespace fabscope::diag

@@ -1,0 +1,237 @@
+// Errors that a job script or a library goes on from, and the output that clears them.
+
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include "diag/explain.hpp"
+#include "tests/diag/log_cases.hpp"
+
+namespace fabscope::diag {
+namespace {
+
+using ::testing::HasSubstr;
+
+TEST(ScriptErrors, AnyOutputClearsAnErrorThatItsPrinterGoesOnFrom) {
+    std::string preamble = greetings;
+    for (int gpu = 0; gpu < 8; ++gpu) {
+        preamble += fmt::format("|  {0}  A100  30C  0MiB / 40960MiB |\nLOCAL_RANK={0}\n", gpu);
+        preamble += "open files   (-n) 1024\n";
+    }
+    for (const std::string error :
+         {module_error.c_str(), "job.sh: line 4: conda: command not found\n",
+          "cp: cannot stat 'notes.txt': No such file or directory\n",
+          "librdmacm: Fatal: no RDMA devices found\n"}) {
+        const auto explanation = explained(error + greetings);
+        EXPECT_EQ(verdict_of(explanation), "none") << error;
+        EXPECT_EQ(explanation.findings.at(0).severity, Severity::warning) << error;
+        EXPECT_NE(verdict_on(error), "none") << error;
+        EXPECT_NE(verdict_on(steps(60) + error), "none") << error;
+        EXPECT_NE(verdict_on(error + greetings + "srun: Job step aborted\n"), "none") << error;
+        EXPECT_EQ(verdict_of(explain_texts({{"j.err", error}, {"j.out", steps(50)}})), "none");
+        EXPECT_NE(verdict_of(explain_texts({{"j.err", error}, {"j.out", preamble}})), "none");
+    }
+}
+
+TEST(ScriptErrors, OneLineThatOnlyAProgramPrintsIsOutputEnough) {
+    for (const std::string line :
+         {"Solved in 0.482913 seconds\n", "train.py:7: UserWarning: few workers\n",
+          "INFO:root:reading the mesh\n", " 7%|#  | 7/100 [00:05<01:10]\n"}) {
+        EXPECT_EQ(verdict_on(module_error + line), "none") << line;
+        EXPECT_EQ(verdict_on_two_files(module_error, line), "none") << line;
+        EXPECT_EQ(verdict_on(line + module_error), "unknown") << line;
+    }
+    for (const std::string line :
+         {"Tolerance is 0.0001\n", "Clock 1700000000.123456789\n", "Driver 535.1045.03\n",
+          "At 10:00:00.123456\n", " 0%|   | 0/100 [00:00<?]\n"}) {
+        EXPECT_EQ(verdict_on(module_error + line), "unknown") << line;
+    }
+}
+
+TEST(ScriptErrors, AScriptsSettingsInAnotherFileAreNoRun) {
+    std::string settings;
+    std::string ranks;
+    for (const auto* name :
+         {"Rows", "Columns", "Layers", "Ranks", "Threads", "Seed", "Order", "Halo"})
+        settings += fmt::format("{} = 16\n", name);
+    for (int rank = 0; rank < 8; ++rank) ranks += fmt::format("Hello from rank {} of 8\n", rank);
+    const std::string error = "job.sh: line 4: conda: command not found\n";
+    EXPECT_EQ(verdict_on_two_files(error, settings), "unknown");
+    EXPECT_EQ(verdict_on_two_files(error, settings + ranks), "none");
+}
+
+TEST(ScriptErrors, AMissingResultStandsUnlessTheJobIsSeenToGoOnOrFinish) {
+    const std::string error = "mv: cannot stat 'result.h5': No such file or directory\n";
+    EXPECT_EQ(verdict_on_two_files(error, steps(50)), "unknown");
+    EXPECT_EQ(verdict_on_two_files(error, steps(50) + "JOB DONE\n"), "none");
+    EXPECT_EQ(verdict_on(error + greetings), "none");
+}
+
+TEST(ScriptErrors, AMailsSignatureIsNoOutput) {
+    const std::string signature =
+        "Ann Example\nRoom 214, Building 7\n12 Park Road, Box 3\nFloor 2\n";
+    const auto survived = module_error + greetings;
+    for (const std::string farewell : {"-- \n", "Best regards,\n", "> Thanks in advance!\n"}) {
+        const auto closing = farewell + signature;
+        EXPECT_EQ(verdict_on(module_error + closing), "unknown") << farewell;
+        EXPECT_EQ(verdict_on(survived + closing), "none") << farewell;
+    }
+}
+
+TEST(ScriptErrors, TensorFlowGoesOnWithoutAGpu) {
+    for (const auto* status : {"UNKNOWN ERROR (303)", "CUDA_ERROR_NO_DEVICE"}) {
+        const auto error = fmt::format(
+            "2024-01-01 10:00:00.1: E cuda_driver.cc:318] failed call to cuInit: {}\n"
+            "2024-01-01 10:00:00.2: I cuda_diagnostics.cc:169] retrieving information for n1\n"
+            "2024-01-01 10:00:00.3: I cuda_diagnostics.cc:176] hostname: n1\n",
+            status);
+        EXPECT_EQ(verdict_on(error + greetings), "none") << status;
+        EXPECT_EQ(root_of(error).id, "gpu-driver-unusable") << status;
+        EXPECT_EQ(root_of(error + greetings + "srun: Job step aborted\n").id, "gpu-driver-unusable")
+            << status;
+    }
+}
+
+TEST(ScriptErrors, AnAccountOrAReportersProseIsNoOutput) {
+    for (const std::string rest :
+         {"Job ID: 4711\nCores per node: 8\nCPU Efficiency: 0.00%\nMemory Utilized: 1.2 MB\n",
+          "real 0m0.003s\nuser 0m0.001s\nDone on Mon Jan  1 10:00:00 UTC 2024\n",
+          "Max Processes :  4\nMax Threads :  5\nRun time :  2 sec.\nTurnaround time :  3 sec.\n",
+          "Running on 4 nodes\nFinished with code 1\nElapsed: 0 seconds\n",
+          "run.out:4:done\nrun.out:5:bye\n",
+          "I ran it on 2 nodes.\nDoes it need gcc 9?\nThanks\n"}) {
+        EXPECT_EQ(verdict_on(module_error + rest), "unknown") << rest;
+    }
+}
+
+TEST(ScriptErrors, AScriptsHarmlessErrorIsNotQuotedInPlaceOfTheProgramsOwn) {
+    for (const std::string remark : {"mkdir: cannot create directory 'out': File exists\n",
+                                     "job.sh: line 3: ulimit: stack size: cannot modify limit\n"}) {
+        EXPECT_EQ(verdict_on(remark), "none");
+        EXPECT_THAT(root_of(remark + "ERROR: flux is negative\n").evidence.at(0).text,
+                    HasSubstr("flux"));
+    }
+}
+
+TEST(ScriptErrors, AScriptsErrorDoesNotHelpToClearAnEarlierOne) {
+    EXPECT_THAT(root_of("ERROR: solver diverged\n" + steps(60) +
+                        "cp: cannot stat 'final.h5': No such file or directory\n")
+                    .evidence.at(0)
+                    .text,
+                HasSubstr("diverged"));
+}
+
+TEST(ScriptErrors, AScriptsHarmlessErrorDoesNotKeepAnotherStanding) {
+    EXPECT_EQ(
+        verdict_on(module_error + "rm: cannot remove 'a': No such file or directory\n" + greetings),
+        "none");
+}
+
+TEST(ScriptErrors, AScriptMayStumbleAfterTheFinish) {
+    const std::string error = "job.sh: line 15: apt-get: command not found\n";
+    const std::string finished = "JOB DONE\n" + error;
+    EXPECT_EQ(verdict_on(finished), "none");
+    EXPECT_EQ(verdict_of(explain_texts({{"j.err", error}, {"j.out", "JOB DONE\n"}})), "none");
+    EXPECT_EQ(verdict_on(finished + "job.sh: line 16: ./solver: No such file or directory\n"),
+              "unknown");
+    EXPECT_EQ(verdict_on(finished + "srun: Job step aborted\n"), "unknown");
+}
+
+TEST(ScriptErrors, ACarriageReturnStopsAScriptOnlyOnSomeLines) {
+    for (const std::string blank : {"job.sh: line 2: \r: command not found\n",
+                                    "job.sh: line 2: $'\\r': command not found\n"}) {
+        const auto explanation = explained(greetings + blank);
+        EXPECT_EQ(verdict_of(explanation), "none") << blank;
+        EXPECT_EQ(explanation.findings.at(0).id, "script-has-dos-line-ends") << blank;
+        EXPECT_EQ(
+            root_of(blank + "job.sh: line 4: syntax error near unexpected token `$'do\\r''\n").id,
+            "script-has-dos-line-ends");
+        EXPECT_THAT(root_of(blank + "ERROR: no mesh\n").evidence.at(0).text, HasSubstr("mesh"));
+    }
+}
+
+TEST(ScriptErrors, AnEmptyCommandIsNoCarriageReturn) {
+    EXPECT_EQ(verdict_on("job.sh: line 2: : command not found\n"), "unknown");
+}
+
+TEST(ScriptErrors, ALineThatSaysHowItsPrinterGoesOnIsClearedByOutput) {
+    for (const std::string error :
+         {"ERROR: no cache was found, using defaults\n", "Error: no cuDNN. Falling back to CPU\n",
+          "[ERROR] a.png is damaged - skipping\n"}) {
+        EXPECT_EQ(verdict_on(error + greetings), "none") << error;
+        EXPECT_EQ(verdict_on(error), "unknown") << error;
+    }
+    for (const std::string error :
+         {"ERROR: no mesh, skipping the run\n", "ERROR: no mesh, not continuing\n",
+          "Error: load a mesh before continuing\n", "ERROR: failed while falling back\n"}) {
+        EXPECT_EQ(verdict_on(error + greetings), "unknown") << error;
+    }
+}
+
+TEST(ScriptErrors, AMistypedLineOfAScriptIsNotItsProgram) {
+    for (const auto* word : {"SBATCH", "Export", "4711", "=", "sudo"}) {
+        const auto error = fmt::format("job.sh: line 3: {}: command not found\n", word);
+        EXPECT_EQ(verdict_on_two_files(error, steps(10)), "none") << word;
+        EXPECT_EQ(verdict_on(error), "unknown") << word;
+    }
+}
+
+TEST(ScriptErrors, PipsOwnLinesDoNotClearItsError) {
+    const std::string error = "ERROR: No matching distribution found for solver\n";
+    EXPECT_EQ(verdict_on(error + "Downloading a-1.whl (17 MB)\nDownloading b-2.whl (3 MB)\n"),
+              "unknown");
+    EXPECT_EQ(verdict_on(error + greetings), "none");
+}
+
+TEST(ScriptErrors, AScriptsErrorIsQuotedFirstWhereAnotherStands) {
+    const auto root = root_of(
+        "job.sh: line 5: cd: run7: No such file or directory\n"
+        "job.sh: line 6: ./solver: No such file or directory\n" +
+        greetings);
+    EXPECT_THAT(root.evidence.at(0).text, HasSubstr("cd: run7"));
+    for (const std::string error : {"job.sh: line 6: python3: command not found\n",
+                                    "job.sh: line 6: ./train-ml: command not found\n",
+                                    "job.sh: line 6: ./run_setup.sh: No such file or directory\n",
+                                    "mkdir: cannot create directory 'a': Disk quota exceeded\n",
+                                    "wandb: ERROR Run x errored: ValueError('bad shape')\n"}) {
+        EXPECT_NE(verdict_on(error + greetings + steps(4)), "none") << error;
+    }
+}
+
+TEST(ScriptErrors, AMissingProgramStandsInAnyShellsWords) {
+    for (const std::string error :
+         {"job.sh: 6: ./solver: not found\n", "job.sh:6: no such file or directory: ./solver\n",
+          "job.sh: line 6: ./solver: Is a directory\n",
+          "job.sh: line 6: ./solver: cannot execute binary file: Exec format error\n",
+          "job.sh: line 6: /home/ann/run_env.sh: No such file or directory\n"}) {
+        EXPECT_EQ(verdict_on(error + steps(10)), "unknown") << error;
+        EXPECT_EQ(verdict_on_two_files(error, steps(10)), "unknown") << error;
+    }
+}
+
+TEST(ScriptErrors, AScriptMayEndItsMonitors) {
+    const std::string killed = "job.sh: line 9:  4711 Killed                  ";
+    EXPECT_EQ(verdict_on("JOB DONE\nTerminated\nTerminated\n"), "none");
+    EXPECT_EQ(verdict_on("JOB DONE\n" + steps(5) + "Terminated\n"), "unknown");
+    EXPECT_EQ(verdict_on("JOB DONE\nTerminated\ncould not save the mesh\n"), "unknown");
+    EXPECT_EQ(verdict_on(steps(5) + killed + "vmstat 5 > memory.log\n"), "none");
+    EXPECT_EQ(verdict_on(steps(5) + killed + "./topology\n"), "out-of-memory-kill");
+}
+
+TEST(ScriptErrors, AScriptThatFindsNoResultToReadMayHaveLostItsProgram) {
+    EXPECT_EQ(verdict_on_two_files("grep: energies.txt: No such file or directory\n", steps(10)),
+              "unknown");
+    EXPECT_EQ(verdict_on_two_files("cat: /etc/lsb-release: No such file or directory\n", steps(10)),
+              "none");
+}
+
+TEST(ScriptErrors, ABannerOrAUsageIsNoOutput) {
+    for (const std::string rest :
+         {"Solver 23 (build 7)\nCopyright (c) 2023 Ann\nCopyright 2011-2014 Bob\n",
+          "usage: solver [-n 100] MESH\n  -n 100 steps\n  -t 4 threads\n"}) {
+        EXPECT_EQ(verdict_on(module_error + rest), "unknown") << rest;
+    }
+    EXPECT_EQ(verdict_on(greetings + "Memory usage: rss [MB] 512\n"), "none");
+}
+
+}  // namespace
+}  // namespace fabscope::diag
