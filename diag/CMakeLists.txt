@@ -6,6 +6,7 @@ fabscope_library(diag
   logs/catalogue.cpp
   logs/cleaning.cpp
   logs/device_context.cpp
+  logs/doubt.cpp
   logs/first_work.cpp
   logs/handled_exception.cpp
   logs/ignored_exception.cpp

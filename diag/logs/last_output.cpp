@@ -50,7 +50,9 @@ std::optional<OutputLine> as_output(std::string_view line, const Catalogue& cata
 
 LastResult result_that_ends(std::span<const std::string_view> lines, const Rule* rule,
                             std::string_view ending) {
-    LastResult result{.rule = rule, .lines_from_end = lines_after(lines.back(), ending)};
+    LastResult result{.rule = rule,
+                      .text = trim(lines.back()),
+                      .lines_from_end = lines_after(lines.back(), ending)};
     const auto command = std::find_if(lines.rbegin(), lines.rend(), begins_a_run);
     if (command != lines.rend()) result.command_from_end = lines_after(*command, ending);
     return result;

@@ -27,6 +27,7 @@ std::optional<LastOutput> find_last_output(std::span<const std::string_view> lin
 
 struct LastResult {
     const Rule* rule;
+    std::string_view text;
     std::uint64_t lines_from_end;
     /// The same for the command that began its run, where a paste shows one.
     std::optional<std::uint64_t> command_from_end;

@@ -166,6 +166,7 @@ void Matcher::match_ending(std::string_view ending, std::uint64_t last_line) {
         if (!work) continue;
         auto run = fact_at(work->rule, last_line - work->lines_from_end);
         run.line = work->command_from_end ? last_line - *work->command_from_end : 0;
+        run.text = work->text.substr(0, max_quoted_bytes);
         tally_.add(std::move(run));
     }
     const auto words = find_last_words(ending, catalogue_, result);

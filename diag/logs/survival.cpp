@@ -227,22 +227,6 @@ Sightings unfinished_last_words(const Job& job) {
     return lines;
 }
 
-const Sighting* finish_beside(const Sightings& errors, const Job& job) {
-    std::map<std::string_view, std::uint64_t> last_errors;
-    for (const auto* error : errors) {
-        auto& last = last_errors[*error->file];
-        last = std::max(last, error->last_line);
-    }
-    const auto may_follow = [&](const Sighting* finish) {
-        return !may_be_echoed(finish) && !may_close_a_part(finish) &&
-               last_errors[*finish->file] < finish->last_line;
-    };
-    for (const auto id : {finish_id, closing_id}) {
-        if (const auto* finish = find_where(job.with_id(id), may_follow)) return *finish;
-    }
-    return nullptr;
-}
-
 Fate fate_of(const Job& job) {
     const auto proves_abort = [&](const Sighting* line) {
         const Rule& rule = *line->rule;

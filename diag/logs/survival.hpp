@@ -21,9 +21,6 @@ bool conditions_hold(const Sighting& line, const Job& job, Fate fate);
 /// The lines that logs end on and that read like an error, where the job did not finish after them.
 Sightings unfinished_last_words(const Job& job);
 
-/// A program's own closing line that lies below all these errors or in another file, or null.
-const Sighting* finish_beside(const Sightings& errors, const Job& job);
-
 Fate fate_of(const Job& job);
 
 /// Those of one id's lines that the job is not seen to have got over.

@@ -6,6 +6,7 @@
 #include <iterator>
 
 #include "base/collections.hpp"
+#include "diag/logs/doubt.hpp"
 #include "diag/logs/handled_exception.hpp"
 #include "diag/logs/ignored_exception.hpp"
 #include "diag/logs/ranking.hpp"
@@ -83,23 +84,6 @@ public:
         });
     }
 
-    /// A log cannot tell a retried launch or a side command from a part of the work that failed.
-    void add_finish_beside(const Candidate& root) {
-        const auto* finish = finish_beside(root.lines, job_);
-        if (finish == nullptr) return;
-        auto evidence = evidence_of(*finish);
-        if (finish->rule->id == closing_id) evidence.line = finish->last_line;
-        explanation.findings.push_back({
-            .id = "also-finished",
-            .severity = Severity::warning,
-            .summary =
-                "The logs also hold a closing line. If the program printed it, the error may be "
-                "that of a side command, or of an attempt that was repeated.",
-            .fix = "Check whether the job's results are complete before you rerun it.",
-            .evidence = {std::move(evidence)},
-        });
-    }
-
     Explanation explanation;
 
 private:
@@ -142,7 +126,8 @@ Explanation explanation_of(const Job& job, const Catalogue& catalogue) {
                                                                             : Severity::warning,
                      cause);
     }
-    if (root) composer.add_finish_beside(*root);
+    if (auto doubt = root ? doubt_about(root->lines, job) : std::nullopt)
+        composer.explanation.findings.push_back(std::move(*doubt));
     composer.add_earlier_jobs();
     return std::move(composer.explanation);
 }

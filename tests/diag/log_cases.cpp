@@ -68,6 +68,10 @@ std::string verdict_of(const Explanation& explanation) {
            (root.hosts.empty() ? "" : " on " + join(root.hosts, ","));
 }
 
+const Finding* finding_with(const Explanation& explanation, std::string_view id) {
+    return find_where(explanation.findings, [&](const Finding& one) { return one.id == id; });
+}
+
 Explanation explained(const std::string& text) { return explain_texts({{"job.log", text}}); }
 Finding root_of(const std::string& text) { return explained(text).root_cause.value(); }
 std::string verdict_on(const std::string& text) { return verdict_of(explained(text)); }

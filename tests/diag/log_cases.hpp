@@ -27,6 +27,9 @@ std::string verdict_of(const Explanation& explanation);
 /// The id that this one is given as a consequence of, or nothing.
 std::string cause_of_effect(const Explanation& explanation, std::string_view id);
 
+/// The first of that id, or null.
+const Finding* finding_with(const Explanation& explanation, std::string_view id);
+
 // For a job whose one log is `text`.
 Explanation explained(const std::string& text);
 Finding root_of(const std::string& text);

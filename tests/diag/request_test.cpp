@@ -2,7 +2,6 @@
 
 #include <gmock/gmock.h>
 
-#include "base/collections.hpp"
 #include "tests/diag/log_cases.hpp"
 
 namespace fabscope::diag {
@@ -15,10 +14,6 @@ const std::string no_slots =
 const std::string refused_value =
     "An invalid value was supplied for an enum variable.\n\n  Variable     : opal_cuda_support\n";
 const std::string opal_init_failed = "It looks like opal_init failed for some reason; your\n";
-
-const Finding* finding_with(const Explanation& explanation, std::string_view id) {
-    return find_where(explanation.findings, [&](const Finding& one) { return one.id == id; });
-}
 
 TEST(Request, ARefusalNeedHoldNoWordOfFailure) {
     for (const std::string refusal :
@@ -79,22 +74,6 @@ TEST(Request, ACrashIsNoConsequenceOfARefusedLaunch) {
     const auto* crash = finding_with(explanation, "application-crash");
     ASSERT_NE(crash, nullptr);
     EXPECT_EQ(crash->severity, Severity::error);
-}
-
-TEST(Request, AFinishThatMayFollowTheCauseIsPointedOut) {
-    const std::string finish = "Total wall time: 0:01:02\n";
-    const auto retried = explained(no_slots + steps(3) + "fit complete, model saved\n");
-    EXPECT_EQ(verdict_of(retried), "not-enough-slots");
-    const auto* hint = finding_with(retried, "also-finished");
-    ASSERT_NE(hint, nullptr);
-    EXPECT_EQ(hint->evidence.at(0).text, "fit complete, model saved");
-    EXPECT_EQ(hint->evidence.at(0).line, 5);
-    EXPECT_NE(
-        finding_with(explain_texts({{"a.err", no_slots}, {"a.out", finish}}), "also-finished"),
-        nullptr);
-
-    for (const auto& log : {finish + no_slots, no_slots + "Job completed successfully\n", finish})
-        EXPECT_EQ(finding_with(explained(log), "also-finished"), nullptr) << log;
 }
 
 TEST(Request, TheLaunchersOwnCrashIsNoRanks) {
