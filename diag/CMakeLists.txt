@@ -19,6 +19,7 @@ fabscope_library(diag
   logs/pattern.cpp
   logs/prefilter.cpp
   logs/progress.cpp
+  logs/rank_tag.cpp
   logs/ranking.cpp
   logs/reading.cpp
   logs/record.cpp

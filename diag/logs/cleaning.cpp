@@ -9,7 +9,6 @@
 
 #include "base/text.hpp"
 #include "base/utf8_converter.hpp"
-#include "diag/logs/pattern.hpp"
 
 namespace fabscope::diag {
 namespace {
@@ -115,14 +114,6 @@ std::optional<std::string> decoded(std::string_view text, const char* encoding) 
     return utf8;
 }
 
-/// Hydra's "[0] " or Open MPI's "[1,0]<stdout>:" at the start of a line, or nothing.
-std::string_view launchers_tag(std::string_view line) {
-    static const Pattern hydra(R"(^\[\d+\] )");
-    static const Pattern open_mpi(R"(^\[\d+,\d+\]<std(?:out|err)>:)");
-    if (hydra.found_in(line)) return line.substr(0, line.find(' ') + 1);
-    return open_mpi.found_in(line) ? line.substr(0, line.find(':') + 1) : "";
-}
-
 }  // namespace
 
 std::size_t clean_in_place(std::span<char> text) {
@@ -141,23 +132,6 @@ std::size_t clean_in_place(std::span<char> text) {
         rest.remove_prefix(from.size());
     }
     return size;
-}
-
-std::string without_inner_tags(std::string_view text) {
-    std::string joined;
-    while (!text.empty()) {
-        auto line = text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
-        text.remove_prefix(line.size());
-        if (const auto tag = launchers_tag(line); !tag.empty()) {
-            joined += tag;
-            for (auto at = line.find(tag); at != line.npos; at = line.find(tag)) {
-                joined += line.substr(0, at);
-                line.remove_prefix(at + tag.size());
-            }
-        }
-        joined += line;
-    }
-    return joined;
 }
 
 std::size_t count_newlines(std::string_view text) {

@@ -7,19 +7,10 @@
 
 #include "diag/logs/cleaning.hpp"
 #include "diag/logs/pattern.hpp"
+#include "diag/logs/rank_tag.hpp"
 
 namespace fabscope::diag {
 namespace {
-
-/// What PyTorch, `srun -l`, Hydra or `--tag-output` put before a line. Empty if none did.
-std::string rank_label_of(std::string_view line) {
-    static const Pattern label(
-        R"((?P<label>^(?: *\d+: |\[\d+\] |\[[\w.-]+:\d{1,4}\])(?:\[rank\d+\])?|)"
-        R"(\[rank\d+\]|\[[\d,]+\]<std))");
-    Captures captures;
-    if (label.found_in(line)) label.capture(line, captures);
-    return std::string(captures["label"]);
-}
 
 bool is_frame(std::string_view line) {
     static const Pattern frame(R"(File "[^"]+", line \d+)");

@@ -8,6 +8,7 @@
 #include "diag/logs/ignored_exception.hpp"
 #include "diag/logs/last_output.hpp"
 #include "diag/logs/last_words.hpp"
+#include "diag/logs/rank_tag.hpp"
 
 namespace fabscope::diag {
 namespace {

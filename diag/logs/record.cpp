@@ -235,21 +235,6 @@ std::string printing_host(const Record& record) {
     return short_host(captures["host"]);
 }
 
-std::string printing_rank(std::string_view text) {
-    static const std::array shapes{
-        Pattern(R"(\[rank(?P<rank>\d+)\]:)"),
-        Pattern(R"(,(?P<rank>\d+)\]<std(?:err|out)>:)"),
-        Pattern(R"(\(rank (?P<rank>\d+) in comm 0\))"),
-        // srun -l. The space tells it from the line number of grep -n.
-        Pattern(R"(^ *(?P<rank>\d+): \S)"),
-    };
-    Captures captures;
-    for (const auto& shape : shapes) {
-        if (shape.capture(text, captures)) break;
-    }
-    return std::string(captures["rank"]);
-}
-
 bool is_cann_log(std::string_view path) {
     const auto name = path.substr(path.rfind('/') + 1);
     return name.starts_with("plog-") || name.starts_with("device-");

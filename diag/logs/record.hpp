@@ -38,9 +38,6 @@ std::optional<double> seconds_in(std::string_view time_text, Clock clock);
 /// Cray MPICH, or from the path that grep put before it. Empty if it does not say.
 std::string printing_host(const Record& record);
 
-/// The rank that a launcher or MPICH put before `text`. Empty if there is none.
-std::string printing_rank(std::string_view text);
-
 /// The host whose folder a CANN log was collected in, as in
 /// "node1/ascend/log/debug/plog/plog-7_1.log".
 std::string host_of_cann_path(std::string_view path);

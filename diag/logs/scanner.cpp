@@ -8,6 +8,7 @@
 #include "base/error.hpp"
 #include "diag/logs/cleaning.hpp"
 #include "diag/logs/ignored_exception.hpp"
+#include "diag/logs/rank_tag.hpp"
 
 namespace fabscope::diag {
 namespace {

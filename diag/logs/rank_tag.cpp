@@ -1,0 +1,78 @@
+#include "diag/logs/rank_tag.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "diag/logs/pattern.hpp"
+
+namespace fabscope::diag {
+namespace {
+
+/// In order of trust. Each captures a `rank`, or a `number` where a pid or the line number of
+/// grep -n may look the same. A `tag` or `spaced_tag` is repeated before each piece of a line.
+const auto& tag_shapes() {
+    static const std::array shapes{
+        // PyTorch.
+        Pattern(R"(\[rank(?:(?P<rank>\d+)\]:|(?P<number>\d+)\]))"),
+        // Open MPI's --tag-output.
+        Pattern(R"((?P<tag>\[[\w@.-]+,(?P<rank>\d+)\]<std(?:err|out)>:))"),
+        // srun -l.
+        Pattern(R"(^ *(?:(?P<rank>\d+): \S|(?P<number>\d+): ))"),
+        // Hydra's -prepend-rank, and the usual -prepend-pattern.
+        Pattern(R"(^(?P<spaced_tag>\[(?P<number>\d+)\]) )"),
+        Pattern(R"(^(?P<tag>\[[\w.-]+:(?P<number>\d{1,4})\]))"),
+    };
+    return shapes;
+}
+
+Captures tags_in(std::string_view line) {
+    Captures captures;
+    for (const auto& shape : tag_shapes()) shape.capture(line, captures);
+    return captures;
+}
+
+std::string repeated_tag_of(std::string_view line) {
+    const auto tags = tags_in(line);
+    const auto spaced = tags["spaced_tag"];
+    return spaced.empty() ? std::string(tags["tag"]) : std::string(spaced) + ' ';
+}
+
+}  // namespace
+
+std::string printing_rank(std::string_view line) {
+    static const Pattern mpich(R"(\(rank (?P<rank>\d+) in comm 0\))");
+    Captures captures;
+    if (!mpich.capture(line, captures)) captures = tags_in(line);
+    return std::string(captures["rank"]);
+}
+
+std::string rank_label_of(std::string_view line) {
+    std::string label;
+    // One task of srun may be torchrun, with ranks of its own.
+    for (const auto& shape : tag_shapes()) {
+        Captures tag;
+        if (shape.capture(line, tag)) label.append(tag["rank"]).append(tag["number"]).append(" ");
+    }
+    return label;
+}
+
+std::string without_inner_tags(std::string_view text) {
+    std::string joined;
+    while (!text.empty()) {
+        auto line = text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
+        text.remove_prefix(line.size());
+        if (const auto tag = repeated_tag_of(line); !tag.empty()) {
+            const auto past_first = line.find(tag) + tag.size();
+            joined += line.substr(0, past_first);
+            line.remove_prefix(past_first);
+            for (auto at = line.find(tag); at != line.npos; at = line.find(tag)) {
+                joined += line.substr(0, at);
+                line.remove_prefix(at + tag.size());
+            }
+        }
+        joined += line;
+    }
+    return joined;
+}
+
+}  // namespace fabscope::diag

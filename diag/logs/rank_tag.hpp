@@ -1,0 +1,20 @@
+#pragma once
+
+// What launchers and frameworks put before a rank's output.
+
+#include <string>
+#include <string_view>
+
+namespace fabscope::diag {
+
+/// The rank that printed `line`. Empty unless a tag says so beyond doubt.
+std::string printing_rank(std::string_view line);
+
+/// The same for all the lines of one rank, and empty for lines with no tag.
+std::string rank_label_of(std::string_view line);
+
+/// Hydra and Open MPI tag each piece in which a rank writes a line, so that `printf` on an
+/// unbuffered stream gives "[0] T[0] ime = [0] 5". Keeps only the first tag of each line.
+std::string without_inner_tags(std::string_view text);
+
+}  // namespace fabscope::diag
