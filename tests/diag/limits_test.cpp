@@ -69,5 +69,19 @@ TEST(Limits, AProgramThatAbortsAfterPerrorsWordsWasRefusedMemory) {
     EXPECT_EQ(verdict_on("fork: Cannot allocate memory\n" + abort), "application-abort");
 }
 
+TEST(Limits, PmixThatCannotMapItsStoreIsOfNoOtherVersion) {
+    const std::string unpack = "[n1:04021] PMIX ERROR: PMIX_ERR_UNPACK_FAILURE in file ";
+    EXPECT_EQ(root_of("[n1:04021] PMIX ERROR: PMIX_ERR_NOMEM in file gds_shmem2.c at line 2120\n" +
+                      unpack + "gds_shmem2.c at line 2122\n")
+                  .id,
+              "unknown");
+    EXPECT_EQ(root_of(unpack + "client/pmix_client.c at line 9\n").id, "version-mismatch");
+}
+
+TEST(Limits, JuliasGpuMemoryErrorIsMoreThanACrash) {
+    EXPECT_EQ(verdict_on("ERROR: LoadError: Out of GPU memory trying to allocate 4.094 GiB\n"),
+              "device-out-of-memory");
+}
+
 }  // namespace
 }  // namespace fabscope::diag
