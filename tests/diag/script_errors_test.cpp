@@ -330,5 +330,14 @@ TEST(ScriptErrors, StepsAsJsonInTheOtherFileShowThatTheScriptWentOn) {
               "unknown");
 }
 
+TEST(ScriptErrors, AMissingToolThatOnlyDescribesTheFabricIsTolerated) {
+    for (const std::string missing :
+         {"job.sh: line 3: ucx_info: command not found\n",
+          "job.sh: line 3: /opt/fi/bin/fi_info: No such file or directory\n"})
+        EXPECT_EQ(verdict_on(missing + greetings), "none") << missing;
+    EXPECT_NE(verdict_on("job.sh: line 3: ./mesh_info: No such file or directory\n" + greetings),
+              "none");
+}
+
 }  // namespace
 }  // namespace fabscope::diag
