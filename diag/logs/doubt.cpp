@@ -54,20 +54,28 @@ bool shows_a_bad_end(const Job& job) {
     return job.shows(uncaught_id) || std::ranges::any_of(job.all(), tells_of_end);
 }
 
-const Sighting* result_beside(const Sightings& root, const Job& job) {
+bool all_are(const Sightings& lines, bool Rule::*trait) {
+    return std::ranges::all_of(lines, [&](const Sighting* line) { return line->rule->*trait; });
+}
+
+const Sighting* work_beside(const Sightings& root, const Job& job) {
     // Ranks that each run alone print results, and that is the fault.
     if (shows_a_bad_end(job) || root.front()->rule->id == "pmi-mismatch") return nullptr;
     const LastLines errors(root);
     // A job that fails in mid-run has results in its other file too.
-    const bool is_survivable =
-        std::ranges::all_of(root, [](const Sighting* line) { return line->rule->survivable; });
+    const bool is_survivable = all_are(root, &Rule::survivable);
     const auto may_follow = [&](const Sighting* result) {
         return errors.may_precede(*result) && (is_survivable || errors.any_in_file_of(*result));
     };
     for (const auto id : {result_id, series_id}) {
         if (const auto* result = find_where(job.with_id(id), may_follow)) return *result;
     }
-    return nullptr;
+    // Libraries often go on from these, so any output below one is reason to doubt it.
+    if (!all_are(root, &Rule::dispensable)) return nullptr;
+    const auto* output = find_where(job.with_id(output_id), [&](const Sighting* line) {
+        return errors.any_in_file_of(*line) && errors.may_precede(*line);
+    });
+    return output == nullptr ? nullptr : *output;
 }
 
 Evidence last_line_of(const Sighting& lines) {
@@ -91,17 +99,17 @@ std::optional<Finding> doubt_about(const Sightings& root, const Job& job) {
             .evidence = {last_line_of(*finish)},
         };
     }
-    if (const auto* result = result_beside(root, job)) {
+    if (const auto* work = work_beside(root, job)) {
         return Finding{
             .id = std::string(end_not_shown_id),
             .severity = Severity::warning,
             .summary =
-                "The logs also hold results, and do not say how the job ended. It may have gone on "
-                "from the error, or hung.",
+                "The logs also hold the job's output, and do not say how it ended. It may have "
+                "gone on from the error, or hung.",
             .fix =
                 "Look up its exit status, as with `sacct -j JOB`, or rerun it under `fabscope "
                 "watch`.",
-            .evidence = {last_line_of(*result)},
+            .evidence = {last_line_of(*work)},
         };
     }
     return std::nullopt;

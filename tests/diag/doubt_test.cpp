@@ -54,6 +54,15 @@ TEST(Doubt, AResultInAnotherFileCountsOnlyForAnErrorThatJobsSurvive) {
         {{"a.err", "PRTE has lost communication with a remote daemon.\n"}, {"a.out", last_step}}));
 }
 
+TEST(Doubt, AnyOutputCountsBelowAnErrorThatMpiInitMayPass) {
+    const auto no_transport =
+        ucx_line("n1:7", "ERROR no usable transports/devices (asked rc_x on all devices)");
+    const std::string output = "bucket 0: 40000 keys\nbucket 1: 40000 keys\n";
+    EXPECT_TRUE(says("end-not-shown", {{"a.log", no_transport + output}}));
+    EXPECT_FALSE(says("end-not-shown", {{"a.log", output + no_transport}}));
+    EXPECT_FALSE(says("end-not-shown", {{"a.log", no_descriptors + output}}));
+}
+
 TEST(Doubt, AnyWordOfTheEndSettlesIt) {
     for (const std::string end :
          {"srun: error: n1: task 1: Exited with exit code 1\n",
