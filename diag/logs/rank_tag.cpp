@@ -13,9 +13,10 @@ namespace {
 const auto& tag_shapes() {
     static const std::array shapes{
         // PyTorch.
-        Pattern(R"(\[rank(?:(?P<rank>\d+)\]:|(?P<number>\d+)\]))"),
+        Pattern(R"(\[rank(?P<rank>\d+)\]:)"),
+        Pattern(R"(\[rank(?P<number>\d+)\](?:[^:]|$))"),
         // Open MPI's --tag-output.
-        Pattern(R"((?P<tag>\[[\w@.-]+,(?P<rank>\d+)\]<std(?:err|out)>:))"),
+        Pattern(R"((?P<tag>(?:\[[\w@.-]+)?,(?P<rank>\d+)\]<std(?:err|out)>:))"),
         // srun -l.
         Pattern(R"(^ *(?:(?P<rank>\d+): \S|(?P<number>\d+): ))"),
         // Hydra's -prepend-rank, and the usual -prepend-pattern.
@@ -41,8 +42,8 @@ std::string repeated_tag_of(std::string_view line) {
 
 std::string printing_rank(std::string_view line) {
     static const Pattern mpich(R"(\(rank (?P<rank>\d+) in comm 0\))");
-    Captures captures;
-    if (!mpich.capture(line, captures)) captures = tags_in(line);
+    auto captures = tags_in(line);
+    mpich.capture(line, captures);
     return std::string(captures["rank"]);
 }
 

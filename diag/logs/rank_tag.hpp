@@ -10,7 +10,7 @@ namespace fabscope::diag {
 /// The rank that printed `line`. Empty unless a tag says so beyond doubt.
 std::string printing_rank(std::string_view line);
 
-/// The same for all the lines of one rank, and empty for lines with no tag.
+/// The numbers in all of its tags, which tell one printer from another. Empty if it has no tag.
 std::string rank_label_of(std::string_view line);
 
 /// Hydra and Open MPI tag each piece in which a rank writes a line, so that `printf` on an
