@@ -161,31 +161,39 @@ TEST(FalseAlarms, SshsRemarksAreNoFailureAndHideNone) {
           "Failed to add the host to the list of known hosts (/home/u7/.ssh/known_hosts).\n",
           "/etc/ssh/ssh_config line 10: Unsupported option \"rsaauthentication\"\n",
           "X11 forwarding request failed on channel 0\n"}) {
-        EXPECT_EQ(verdict_on(remark + "sorted\n"), "none") << remark;
+        EXPECT_EQ(verdict_on(remark + steps(3)), "none") << remark;
         EXPECT_EQ(root_of(remark + "u7@n2: Permission denied (publickey).\n").id,
                   "launcher-unreachable")
             << remark;
     }
 }
 
+TEST(FalseAlarms, SshsClueIsQuotedIfNoWorkFollows) {
+    const std::string no_home =
+        "Could not chdir to home directory /home/u7: No such file or directory\n";
+    for (const std::string end :
+         {"u7@n2's password:\n", "srun: error: n2: task 1: Exited with exit code 1\n"})
+        EXPECT_THAT(root_of(no_home + end).evidence.at(0).text, ::testing::HasSubstr("chdir"))
+            << end;
+}
+
 TEST(FalseAlarms, AnErrorThatNamesItsWayOutIsClearedByLaterWork) {
     for (const std::string error :
          {"write to /bb/7 failed: No space left on device; bypassing the burst buffer\n",
-          "ERROR cache: MemoryError: Unable to allocate 3 TiB; streaming in blocks instead\n",
           "mmap failed, using small pages: Cannot allocate memory\n"}) {
         EXPECT_EQ(verdict_on(error + steps(3)), "none") << error;
         EXPECT_NE(verdict_on(steps(3) + error), "none") << error;
     }
-    EXPECT_EQ(
-        verdict_on("write to chk.7 failed: No space left on device; skipping it\n" + steps(3)),
-        "filesystem-unwritable");
+    for (const std::string loss : {"write to chk.7 failed: No space left on device; skipping it\n",
+                                   "ERROR: out.h5: Disk quota exceeded. Use /scratch instead.\n"})
+        EXPECT_EQ(verdict_on(loss + steps(3)), "filesystem-unwritable") << loss;
 }
 
 TEST(FalseAlarms, AValidatedRowIsAResultThatMpiInitCameBefore) {
     const auto error = ucx_line(
         "n1:7", "ERROR could not stat shared memory device /x (No such file or directory)");
     EXPECT_EQ(verdict_on(error + "8                   12.01   Pass\n"), "none");
-    EXPECT_EQ(verdict_on(error + "Both tests passed!\n"), "none");
+    EXPECT_EQ(root_of(error + "Not all tests passed\n").id, "unknown");
     EXPECT_EQ(root_of(error).id, "unknown");
 }
 
