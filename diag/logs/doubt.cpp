@@ -1,93 +1,58 @@
 #include "diag/logs/doubt.hpp"
 
 #include <algorithm>
+#include <initializer_list>
 #include <map>
 
 #include "base/collections.hpp"
-#include "diag/logs/survival.hpp"
 #include "diag/logs/wording.hpp"
 
 namespace fabscope::diag {
 namespace {
 
-/// Where some lines end, in each file that holds any.
-class LastLines {
-public:
-    explicit LastLines(const Sightings& lines) {
-        for (const auto* line : lines) {
-            auto& last = by_file_[*line->file];
-            last = std::max(last, line->last_line);
-        }
+/// The signs of these ids that lie below all the errors, or in another file, in no known order.
+Sightings signs_beside(const Sightings& errors, const Job& job,
+                       std::initializer_list<std::string_view> ids) {
+    std::map<std::string_view, std::uint64_t> last_errors;
+    for (const auto* error : errors) {
+        auto& last = last_errors[*error->file];
+        last = std::max(last, error->last_line);
     }
-
-    bool any_in_file_of(const Sighting& line) const { return by_file_.contains(*line.file); }
-
-    /// Also true of a line in another file, whose order is not known.
-    bool may_precede(const Sighting& line) const {
-        const auto last = by_file_.find(*line.file);
-        return last == by_file_.end() || last->second < line.last_line;
-    }
-
-private:
-    std::map<std::string_view, std::uint64_t> by_file_;
-};
+    Sightings signs;
+    for (const auto id : ids) append(signs, job.with_id(id));
+    std::erase_if(signs, [&](auto* sign) { return sign->last_line <= last_errors[*sign->file]; });
+    return signs;
+}
 
 const Sighting* finish_beside(const Sightings& root, const Job& job) {
-    const LastLines errors(root);
-    const auto may_follow = [&](const Sighting* finish) {
-        return !may_be_echoed(finish) && !may_close_a_part(finish) && errors.may_precede(*finish);
+    auto finishes = signs_beside(root, job, {finish_id, closing_id});
+    std::erase_if(finishes, [](auto* end) { return may_be_echoed(end) || may_close_a_part(end); });
+    return finishes.empty() ? nullptr : finishes.front();
+}
+
+/// A result that may follow the errors, if a job can go on from them and nothing says that it died.
+const Sighting* result_beside(const Sightings& root, const Job& job, Fate fate) {
+    const auto is_survivable = [](const Sighting* line) {
+        return line->rule->survivable && line->rule->tier != Tier::outcome;
     };
-    for (const auto id : {finish_id, closing_id}) {
-        if (const auto* finish = find_where(job.with_id(id), may_follow)) return *finish;
+    if ((fate != Fate::unmarked && fate != Fate::doubtful) || job.shows("process-dying") ||
+        !std::ranges::all_of(root, is_survivable)) {
+        return nullptr;
     }
-    return nullptr;
-}
-
-/// Whether a launcher, a scheduler or a dying process says that the job ended, whatever the cause.
-bool shows_a_bad_end(const Job& job) {
-    const auto tells_of_end = [&](const Sighting* line) {
-        const Rule& rule = *line->rule;
-        return (rule.tier == Tier::consequence || rule.tier == Tier::outcome ||
-                rule.from_outside) &&
-               !rule.survivable && conditions_hold(*line, job, Fate::unmarked);
-    };
-    return job.shows(uncaught_id) || std::ranges::any_of(job.all(), tells_of_end);
-}
-
-bool all_are(const Sightings& lines, bool Rule::*trait) {
-    return std::ranges::all_of(lines, [&](const Sighting* line) { return line->rule->*trait; });
-}
-
-const Sighting* work_beside(const Sightings& root, const Job& job) {
-    // Ranks that each run alone print results, and that is the fault.
-    if (shows_a_bad_end(job) || root.front()->rule->id == "pmi-mismatch") return nullptr;
-    const LastLines errors(root);
-    // A job that fails in mid-run has results in its other file too.
-    const bool is_survivable = all_are(root, &Rule::survivable);
-    const auto may_follow = [&](const Sighting* result) {
-        return errors.may_precede(*result) && (is_survivable || errors.any_in_file_of(*result));
-    };
-    for (const auto id : {result_id, series_id}) {
-        if (const auto* result = find_where(job.with_id(id), may_follow)) return *result;
-    }
-    // Libraries often go on from these, so any output below one is reason to doubt it.
-    if (!all_are(root, &Rule::dispensable)) return nullptr;
-    const auto* output = find_where(job.with_id(output_id), [&](const Sighting* line) {
-        return errors.any_in_file_of(*line) && errors.may_precede(*line);
-    });
-    return output == nullptr ? nullptr : *output;
+    const auto results = signs_beside(root, job, {result_id, series_id});
+    return results.empty() ? nullptr : results.front();
 }
 
 Evidence last_line_of(const Sighting& lines) {
     auto evidence = evidence_of(lines);
-    // Only a finish holds the text of its first line.
+    // The other signs span from where their work began to the line that they quote.
     if (lines.rule->id != finish_id) evidence.line = lines.last_line;
     return evidence;
 }
 
 }  // namespace
 
-std::optional<Finding> doubt_about(const Sightings& root, const Job& job) {
+std::optional<Finding> doubt_about(const Sightings& root, const Job& job, Fate fate) {
     if (const auto* finish = finish_beside(root, job)) {
         return Finding{
             .id = "also-finished",
@@ -99,17 +64,17 @@ std::optional<Finding> doubt_about(const Sightings& root, const Job& job) {
             .evidence = {last_line_of(*finish)},
         };
     }
-    if (const auto* work = work_beside(root, job)) {
+    if (const auto* result = result_beside(root, job, fate)) {
         return Finding{
             .id = std::string(end_not_shown_id),
             .severity = Severity::warning,
             .summary =
-                "The logs also hold the job's output, and do not say how it ended. It may have "
-                "gone on from the error, or hung.",
+                "The logs also hold results, and no line that fabscope knows says how the job "
+                "ended. It may have gone on from the error.",
             .fix =
                 "Look up its exit status, as with `sacct -j JOB`, or rerun it under `fabscope "
                 "watch`.",
-            .evidence = {last_line_of(*work)},
+            .evidence = {last_line_of(*result)},
         };
     }
     return std::nullopt;

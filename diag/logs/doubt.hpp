@@ -5,7 +5,7 @@
 #include <optional>
 #include <string_view>
 
-#include "diag/logs/job.hpp"
+#include "diag/logs/survival.hpp"
 #include "results/finding.hpp"
 
 namespace fabscope::diag {
@@ -14,6 +14,6 @@ namespace fabscope::diag {
 inline constexpr std::string_view end_not_shown_id = "end-not-shown";
 
 /// A warning, if the logs hold a sign that the job outlived the lines of its root cause.
-std::optional<Finding> doubt_about(const Sightings& root, const Job& job);
+std::optional<Finding> doubt_about(const Sightings& root, const Job& job, Fate fate);
 
 }  // namespace fabscope::diag

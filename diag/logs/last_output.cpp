@@ -124,7 +124,6 @@ std::optional<LastOutput> find_last_output(std::span<const std::string_view> lin
     const std::size_t last = output.front().is_a_programs ? 0 : 1;
     if (last == output.size()) return std::nullopt;
     return LastOutput{.rule = output[last].rule,
-                      .text = trim(output[last].text),
                       .lines_from_end = lines_after(output[last].text, ending),
                       .shows_a_run = std::ranges::any_of(output, &OutputLine::is_a_programs) ||
                                      is_more_than_a_preamble(output)};

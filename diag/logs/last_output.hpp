@@ -16,7 +16,6 @@ std::vector<std::string_view> lines_above_signature(std::string_view ending);
 /// What the end of a log holds of the job's own output.
 struct LastOutput {
     const Rule* rule;
-    std::string_view text;
     /// An error that lies further than this from the end has output after it.
     std::uint64_t lines_from_end;
     /// Whether it is a program's, and more than a script prints before it starts one.

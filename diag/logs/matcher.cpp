@@ -152,7 +152,6 @@ void Matcher::match_ending(std::string_view ending, std::uint64_t last_line) {
     const auto own_lines = lines_above_signature(ending);
     if (const auto output = find_last_output(own_lines, ending, catalogue_)) {
         auto lines = fact_at(output->rule, last_line - output->lines_from_end);
-        lines.text = output->text.substr(0, max_quoted_bytes);
         if (output->shows_a_run) lines.captures.add(run_capture, "yes");
         tally_.add(std::move(lines));
     }

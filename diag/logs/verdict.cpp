@@ -126,7 +126,7 @@ Explanation explanation_of(const Job& job, const Catalogue& catalogue) {
                                                                             : Severity::warning,
                      cause);
     }
-    if (auto doubt = root ? doubt_about(root->lines, job) : std::nullopt)
+    if (auto doubt = root ? doubt_about(root->lines, job, fate) : std::nullopt)
         composer.explanation.findings.push_back(std::move(*doubt));
     composer.add_earlier_jobs();
     return std::move(composer.explanation);

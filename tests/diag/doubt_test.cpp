@@ -47,23 +47,21 @@ TEST(Doubt, AResultBelowTheCauseIsQuotedIfNoEndIsShown) {
     EXPECT_FALSE(says("end-not-shown", {{"a.log", last_step + no_descriptors}}));
 }
 
-TEST(Doubt, AResultInAnotherFileCountsOnlyForAnErrorThatJobsSurvive) {
+TEST(Doubt, OnlyAnErrorThatJobsSurviveIsDoubted) {
     EXPECT_TRUE(says("end-not-shown", {{"a.err", own_error}, {"a.out", last_step}}));
-    EXPECT_FALSE(says(
-        "end-not-shown",
-        {{"a.err", "PRTE has lost communication with a remote daemon.\n"}, {"a.out", last_step}}));
+    for (const std::string fatal :
+         {"PRTE has lost communication with a remote daemon.\n",
+          "terminate called after throwing an instance of 'std::bad_alloc'\n",
+          "--> FOAM FATAL ERROR:\n",
+          "ERROR: Lost atoms: original 32000 current 31999 (src/thermo.cpp:494)\n",
+          "No PMIx server was reachable, but a PMI1/2 was detected.\n"
+          "If srun is being used to launch application,  6 singletons will be started.\n"}) {
+        EXPECT_FALSE(says("end-not-shown", {{"a.err", fatal + last_step}, {"a.out", last_step}}))
+            << fatal;
+    }
 }
 
-TEST(Doubt, AnyOutputCountsBelowAnErrorThatMpiInitMayPass) {
-    const auto no_transport =
-        ucx_line("n1:7", "ERROR no usable transports/devices (asked rc_x on all devices)");
-    const std::string output = "bucket 0: 40000 keys\nbucket 1: 40000 keys\n";
-    EXPECT_TRUE(says("end-not-shown", {{"a.log", no_transport + output}}));
-    EXPECT_FALSE(says("end-not-shown", {{"a.log", output + no_transport}}));
-    EXPECT_FALSE(says("end-not-shown", {{"a.log", no_descriptors + output}}));
-}
-
-TEST(Doubt, AnyWordOfTheEndSettlesIt) {
+TEST(Doubt, ALaunchersOrAnExceptionsEndSettlesIt) {
     for (const std::string end :
          {"srun: error: n1: task 1: Exited with exit code 1\n",
           "Abort(3) on node 0 (rank 0 in comm 0): application called MPI_Abort(MPI_COMM_WORLD, 3) "
@@ -73,13 +71,6 @@ TEST(Doubt, AnyWordOfTheEndSettlesIt) {
         EXPECT_FALSE(says("end-not-shown", {{"a.err", end}, {"a.out", no_descriptors + last_step}}))
             << end;
     }
-}
-
-TEST(Doubt, TheResultsOfRanksThatRunAloneRaiseNone) {
-    EXPECT_FALSE(
-        says("end-not-shown", {{"a.log",
-                                "No PMIx server was reachable, but a PMI1/2 was detected.\n"
-                                "process 0 of 1 started\n"}}));
 }
 
 }  // namespace
