@@ -76,6 +76,18 @@ TEST(Request, ACrashIsNoConsequenceOfARefusedLaunch) {
     EXPECT_EQ(crash->severity, Severity::error);
 }
 
+TEST(Request, OnlyTheLauncherEndsAJobForAMissingFileOfSettings) {
+    const std::string border(74, '-');
+    const auto boxed = [&](const std::string& text) {
+        return border + '\n' + text + border + '\n';
+    };
+    EXPECT_EQ(verdict_on(boxed("Process 19 Unable to locate the variable file \"ib.conf\" in the "
+                               "following search path:\n   /etc\n")),
+              "none");
+    EXPECT_EQ(verdict_on(boxed("Unable to locate the variable file:\n   /etc/ib.conf\n")),
+              "launcher-usage-error");
+}
+
 TEST(Request, TheLaunchersOwnCrashIsNoRanks) {
     const std::string crash =
         "[n1:04021] Signal: Segmentation fault (11)\n"
