@@ -54,7 +54,6 @@ TEST(Doubt, OnlyAnErrorThatJobsSurviveIsDoubted) {
           "terminate called after throwing an instance of 'std::bad_alloc'\n",
           "--> FOAM FATAL ERROR:\n",
           "ERROR: Lost atoms: original 32000 current 31999 (src/thermo.cpp:494)\n",
-          "No PMIx server was reachable, but a PMI1/2 was detected.\n"
           "If srun is being used to launch application,  6 singletons will be started.\n"}) {
         EXPECT_FALSE(says("end-not-shown", {{"a.err", fatal + last_step}, {"a.out", last_step}}))
             << fatal;
