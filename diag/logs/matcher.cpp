@@ -145,9 +145,10 @@ void Matcher::add_work(std::uint64_t last_line) {
     }
 }
 
-void Matcher::match_ending(std::string_view ending, std::uint64_t last_line) {
+void Matcher::match_ending(std::string_view tagged_ending, std::uint64_t last_line) {
     // Each line of a CANN log has a level, which says more than its wording.
     if (is_cann_log(*file_)) return;
+    const auto ending = without_inner_tags(tagged_ending);
     add_work(last_line);
     const auto own_lines = lines_above_signature(ending);
     if (const auto output = find_last_output(own_lines, ending, catalogue_)) {

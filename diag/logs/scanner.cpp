@@ -8,7 +8,6 @@
 #include "base/error.hpp"
 #include "diag/logs/cleaning.hpp"
 #include "diag/logs/ignored_exception.hpp"
-#include "diag/logs/rank_tag.hpp"
 
 namespace fabscope::diag {
 namespace {
@@ -55,7 +54,7 @@ ScanResult Scanner::scan(const Stream& text, std::string name, std::string host)
     }
     clean_up_to(filled_);
     read_up_to(cleaned_);
-    matcher_.match_ending(without_inner_tags(ending()), line_);
+    matcher_.match_ending(ending(), line_);
     matcher_.flush();
     return result;
 }
