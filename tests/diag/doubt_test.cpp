@@ -30,6 +30,7 @@ TEST(Doubt, AFinishThatMayFollowTheCauseIsPointedOut) {
     EXPECT_EQ(finding_with(retried, "end-not-shown"), nullptr);
     EXPECT_TRUE(says("also-finished", {{"a.err", refused_launch}, {"a.out", finish}}));
 
+    EXPECT_EQ(finding_with(explained(finish), "also-finished"), nullptr);
     EXPECT_FALSE(says("also-finished", {{"a.log", finish + refused_launch}}));
     EXPECT_FALSE(
         says("also-finished", {{"a.log", refused_launch + "Job completed successfully\n"}}));
