@@ -98,6 +98,13 @@ bool take_cann_header(Cursor& cursor, Header& header) {
     return false;
 }
 
+/// "2026-01-02T03", which begins a time such as Slurm puts in brackets.
+bool is_date_and_hour(std::string_view text) {
+    const auto hour = text.find('T');
+    return hour != text.npos && hour >= std::string_view("01-02").size() &&
+           text.size() == hour + 3 && text.find_first_not_of("0123456789-T") == text.npos;
+}
+
 /// "node1:4061]" of Open MPI, or "node1:4061 :0]" and "node1:4061:0:4061]" of UCX.
 bool take_process_tag(Cursor& cursor, Header& header) {
     const auto host = cursor.take_while(is_name_byte);
@@ -110,7 +117,8 @@ bool take_process_tag(Cursor& cursor, Header& header) {
     // Open MPI pads the pid to five digits, which tells its tag from "[file.cc:113]" and
     // "[rank:3]".
     if (!cursor.take(']') || (!has_thread && pid_width < 5)) return false;
-    if (std::ranges::none_of(host, is_letter) || host.starts_with('-')) return false;
+    if (std::ranges::none_of(host, is_letter) || host.starts_with('-') || is_date_and_hour(host))
+        return false;
     constexpr std::array<std::string_view, 6> sources{".c", ".cc", ".cpp", ".h", ".py", ".cu"};
     if (std::ranges::any_of(sources, [&](auto suffix) { return host.ends_with(suffix); }))
         return false;
