@@ -78,6 +78,8 @@ Command explain_command() {
             {
                 {"PATH", "PATH", "Logs, folders or archives; - for standard input",
                  [&request](const auto& path) { request.paths.push_back(path); }, true},
+                {"--job", "ID", "The Slurm job to explain, where the logs cover several",
+                 [&request](const auto& id) { request.job = id; }},
                 {"--rules", "FILE", "Add a site's own rules, in TOML",
                  [&request](const auto& file) { request.rule_files.push_back(file); }, true},
                 {"--threads", "N", "Files to read at once (default: the cores, up to 8)",

@@ -11,11 +11,13 @@ fabscope_library(diag
   logs/handled_exception.cpp
   logs/ignored_exception.cpp
   logs/job.cpp
+  logs/job_ids.cpp
   logs/last_output.cpp
   logs/last_words.cpp
   logs/marks.cpp
   logs/matcher.cpp
   logs/odd_one_out.cpp
+  logs/other_jobs.cpp
   logs/pattern.cpp
   logs/prefilter.cpp
   logs/progress.cpp

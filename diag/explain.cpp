@@ -5,6 +5,7 @@
 #include "base/collections.hpp"
 #include "base/error.hpp"
 #include "diag/logs/cleaning.hpp"
+#include "diag/logs/job_ids.hpp"
 #include "diag/logs/reading.hpp"
 #include "diag/logs/site_rules.hpp"
 #include "diag/logs/verdict.hpp"
@@ -37,8 +38,11 @@ Finding finding_about_input(InputNotice::Kind kind, const Reading& reading) {
 }
 
 Explanation conclude(const Reading& reading, const Catalogue& catalogue) {
-    auto explanation =
-        judge(reading.tally, catalogue, !reading.notices.contains(InputNotice::Kind::unreadable));
+    const JobFilter filter(reading.tally, reading.clues);
+    const bool all_read = !reading.notices.contains(InputNotice::Kind::unreadable);
+    auto explanation = judge(reading.tally, catalogue, all_read, filter);
+    if (auto warning = filter.warning(reading.tally))
+        explanation.findings.push_back(std::move(*warning));
     for (const auto& entry : reading.notices)
         explanation.findings.push_back(finding_about_input(entry.first, reading));
     if (reading.tally.overflowed()) {
@@ -55,7 +59,7 @@ Explanation conclude(const Reading& reading, const Catalogue& catalogue) {
 }
 
 void refuse_if_nothing_was_read(const Reading& reading, const Strings& paths) {
-    if (reading.files > 0) return;
+    if (reading.files > 0 || reading.clues.skipped_output) return;
     Strings reasons;
     for (const auto& entry : reading.notices) {
         for (const auto& notice : entry.second)
@@ -77,8 +81,12 @@ Explanation explain_texts(const std::vector<LogText>& logs) {
 }
 
 Explanation explain_paths(const ExplainRequest& request) {
+    if (!request.job.empty() && !is_job_id(request.job)) {
+        throw InputError(
+            fmt::format("'{}' is not a job's id, such as 4711 or 4711_3", printable(request.job)));
+    }
     const auto catalogue = catalogue_with(request.rule_files);
-    const auto reading = read_paths(request.paths, catalogue, request.threads);
+    const auto reading = read_paths(request.paths, catalogue, request.threads, request.job);
     refuse_if_nothing_was_read(reading, request.paths);
     auto explanation = conclude(reading, catalogue);
     if (reading.bytes == 0) {

@@ -22,6 +22,8 @@ struct ExplainRequest {
     Strings paths;
     /// A site's own rules, added to the built-in ones.
     Strings rule_files;
+    /// Slurm's id of the job, where the logs cover several. Empty to go by the files' names.
+    std::string job;
     /// 0 for as many as help.
     unsigned threads = 0;
 };

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "diag/logs/other_jobs.hpp"
 #include "diag/logs/tally.hpp"
 
 namespace fabscope::diag {
@@ -38,7 +39,7 @@ std::string ranks_in_words(const std::set<int>& ranks);
 /// those are told apart by time and set aside.
 class Job {
 public:
-    Job(const Tally& tally, bool all_read);
+    Job(const Tally& tally, bool all_read, const JobFilter& filter);
 
     /// The same job, had these lines not been printed.
     Job without(const Sightings& lines) const;

@@ -6,6 +6,7 @@
 
 #include "base/collections.hpp"
 #include "diag/logs/ignored_exception.hpp"
+#include "diag/logs/job_ids.hpp"
 #include "diag/logs/last_output.hpp"
 #include "diag/logs/last_words.hpp"
 #include "diag/logs/rank_tag.hpp"
@@ -68,6 +69,7 @@ Matcher::Matcher(const Catalogue& catalogue, Sink sink)
 void Matcher::begin_file(std::string name, std::string host) {
     file_ = std::make_shared<const std::string>(std::move(name));
     file_host_ = std::move(host);
+    is_daemon_log_ = is_daemon_log(*file_);
     progress_.begin_file();
     first_work_.begin_file();
 }
@@ -252,6 +254,8 @@ void Matcher::count(Match& match, const Record& record, const Surroundings& arou
     }
     if (rule.tier < Tier::consequence && header.clock != Clock::cann_local)
         sighting.captures.add("rank", printing_rank(record.text));
+    const bool may_be_of_any_job = rule.listed || is_daemon_log_;
+    if (may_be_of_any_job) capture_listed_job(record.text, around.before, sighting.captures);
     const auto named = sighting.captures["host"];
     sighting.host = named.empty() ? printing_host(record) : short_host(named);
     if (sighting.host.empty() && header.clock == Clock::cann_local) sighting.host = file_host_;
@@ -261,13 +265,15 @@ void Matcher::count(Match& match, const Record& record, const Surroundings& arou
     const Sighting& kept = tally_.add(std::move(sighting));
     // The lines around a repeat may name another host, so a rule that reads them looks again,
     // unless they are the same lines.
-    if (header.pid != 0 || (rule.before.empty() && bytes_after <= max_quoted_bytes)) {
+    if (header.pid != 0 ||
+        (rule.before.empty() && !rule.listed && bytes_after <= max_quoted_bytes)) {
         match.sighting = &kept;
         known_bytes_ -= match.lines_after.size();
         match.lines_after = around.after.substr(0, header.pid != 0 ? 0 : bytes_after);
         known_bytes_ += match.lines_after.size();
     }
-    for (std::size_t literal = 0; rule.once && literal < spent_.size(); ++literal) {
+    if (!rule.once || may_be_of_any_job) return;
+    for (std::size_t literal = 0; literal < spent_.size(); ++literal) {
         if (catalogue_.signatures()[literal].rule == &rule) spent_[literal] = true;
     }
 }

@@ -80,6 +80,7 @@ private:
     Tally tally_;
     std::shared_ptr<const std::string> file_;
     std::string file_host_;
+    bool is_daemon_log_ = false;
     std::vector<bool> spent_;
     /// By a record's text without its time and pointers, so that a flood runs no pattern twice.
     std::unordered_map<std::string, std::vector<Match>, RepeatKey::Hash> known_;

@@ -168,6 +168,7 @@ void LogReader::read(Stream input, const std::string& name, const std::string& p
     };
     const auto scan = [&](const std::string& member, const Stream& text) {
         const auto file = name_of_member(member);
+        if (const std::lock_guard lock(guard_); !reading_.clues.admit(file)) return;
         const auto result =
             scanner_.scan(text, file, host_of_cann_path(place_of_member(name, place, member)));
         if (!result.failure.empty()) {
@@ -193,8 +194,10 @@ void LogReader::read(Stream input, const std::string& name, const std::string& p
                 }});
 }
 
-Reading read_paths(const Strings& paths, const Catalogue& catalogue, unsigned threads) {
+Reading read_paths(const Strings& paths, const Catalogue& catalogue, unsigned threads,
+                   const std::string& job) {
     Reading reading;
+    reading.clues.asked = job;
     // The search is compiled while the folders are listed.
     const bool has_folder = std::ranges::any_of(paths, [](const auto& path) {
         std::error_code error;

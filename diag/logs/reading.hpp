@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "diag/logs/catalogue.hpp"
+#include "diag/logs/other_jobs.hpp"
 #include "diag/logs/scanner.hpp"
 
 namespace fabscope::diag {
@@ -28,6 +29,7 @@ struct InputNotice {
 /// What was learnt from all the input so far.
 struct Reading {
     Tally tally;
+    JobClues clues;
     /// The first by name of each kind, and how many there were.
     std::map<InputNotice::Kind, std::set<InputNotice>> notices;
     std::map<InputNotice::Kind, std::uint64_t> notice_counts;
@@ -54,7 +56,8 @@ private:
 };
 
 /// Reads files, folders and "-" for standard input, on up to `threads` threads (0 for as many as
-/// help). What cannot be read becomes a notice.
-Reading read_paths(const Strings& paths, const Catalogue& catalogue, unsigned threads);
+/// help). What cannot be read becomes a notice. Given a `job`, other jobs' output is passed over.
+Reading read_paths(const Strings& paths, const Catalogue& catalogue, unsigned threads,
+                   const std::string& job);
 
 }  // namespace fabscope::diag

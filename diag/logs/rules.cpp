@@ -87,7 +87,7 @@ Rule inherited(const std::string& id, Tier tier, const std::vector<Rule>& earlie
     }
     Rule rule = *first;
     rule.needs = rule.unless_seen = rule.unless_after = rule.examples = {};
-    rule.repeated = false;
+    rule.repeated = rule.listed = false;
     return rule;
 }
 
@@ -125,6 +125,7 @@ Rule read_rule(const toml::table& toml, Tier tier, const std::vector<Rule>& earl
         table.read("at_end", rule.at_end);
         table.read("unless_after", rule.unless_after);
     }
+    table.read("listed", rule.listed);
     table.read("title", rule.title);
     table.read("summary", rule.summary);
     table.read("fix", rule.fix);

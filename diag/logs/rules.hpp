@@ -69,6 +69,8 @@ struct Rule {
     /// Such an end flushes no buffer, so the work between an error and this line did follow the
     /// error.
     bool from_outside = false;
+    /// Its line is from a scheduler's books, and may be about another job; see other_jobs.hpp.
+    bool listed = false;
     /// Only `at_end` facts read its lines too. A tracer's name errors that their program handles.
     bool hides = false;
     /// For a fact of which it matters only that it was seen.

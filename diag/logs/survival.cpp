@@ -190,6 +190,7 @@ bool conditions_hold(const Sighting& line, const Job& job, Fate fate) {
     // Nor is one that the job had left behind, or a daemon's as it is ended.
     const bool errors_are_past = rule.from_outside && fate == Fate::stopped;
     const auto counts = [&](const Sighting* other) {
+        if (are_of_different_jobs(line, *other)) return false;
         const auto& needs = other->rule->needs;
         if (!needs.empty() && !shows_any(needs, job)) return false;
         const bool follows_end =

@@ -143,8 +143,9 @@ Finding finding_about_handled(const Sightings& lines) {
 
 }  // namespace
 
-Explanation judge(const Tally& tally, const Catalogue& catalogue, bool all_read) {
-    const Job job(tally, all_read);
+Explanation judge(const Tally& tally, const Catalogue& catalogue, bool all_read,
+                  const JobFilter& filter) {
+    const Job job(tally, all_read, filter);
     // They count in full if anything else says that the job failed.
     if (const auto handled = handled_exceptions(job); !handled.empty()) {
         auto rest = explanation_of(job.without(handled), catalogue);

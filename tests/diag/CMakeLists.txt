@@ -17,6 +17,7 @@ fabscope_unit_tests(diag
   ranking_test.cpp
   rdma_test.cpp
   request_test.cpp
+  scheduler_account_test.cpp
   script_errors_test.cpp
   startup_test.cpp
   tool_output_test.cpp

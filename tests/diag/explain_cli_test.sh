@@ -56,6 +56,29 @@ test_finds_hosts_in_folders_and_in_nested_archives() {
     cmp one out || fail "threads changed the answer"
 }
 
+test_picks_one_job_out_of_a_clusters_logs() {
+    local input
+    mkdir runs
+    cp "$memlock" runs/slurm-7.out
+    echo 'Hello from rank 0 of 2' | tee runs/slurm-8.out >runs/slurm-9_1.out
+    echo '[2026-01-02T03:03:00.001] Time limit exhausted for JobId=9_1(10)' >runs/slurmctld.log
+    tar -czf runs.tar.gz runs
+    for input in runs runs.tar.gz; do
+        expect_exit 1 fabscope explain "$input"
+        expect_text 'several-jobs: The logs are of jobs 7, 8 and 9_1'
+        expect_exit 1 fabscope explain --json --job 7 "$input"
+        expect_root memlock-limit
+        expect_exit 0 fabscope explain --job 8 "$input"
+        expect_exit 1 fabscope explain --json --job 9 "$input"
+        expect_root time-limit
+        expect_exit 2 fabscope explain --job 77 "$input"
+        expect_text 'do not name job 77' err
+    done
+    expect_exit 2 fabscope explain --job 7 runs/slurm-8.out
+    expect_exit 2 fabscope explain --job latest runs
+    expect_text "'latest' is not a job's id" err
+}
+
 test_takes_no_host_from_the_name_that_all_the_input_shares() {
     local input
     cp -r "$reports/ascend-012/logs/edge-17" ticket-4711

@@ -1,0 +1,154 @@
+// What a scheduler's books say of a job, and books that cover other jobs too.
+
+#include <fmt/format.h>
+#include <gtest/gtest.h>
+
+#include "diag/logs/job_ids.hpp"
+#include "tests/diag/log_cases.hpp"
+
+namespace fabscope::diag {
+namespace {
+
+const std::string controller_log =
+    "[2026-01-02T03:00:00.001] error: Configured MailProg is invalid\n"
+    "[2026-01-02T03:01:00.001] sched: Allocate JobId=701 NodeList=n1 #CPUs=4\n"
+    "[2026-01-02T03:02:00.001] _job_complete: JobId=701 WEXITSTATUS 0\n"
+    "[2026-01-02T03:03:00.001] Time limit exhausted for JobId=702\n"
+    "[2026-01-02T03:04:00.001] Killing JobId=703 on failed node n4\n"
+    "[2026-01-02T03:05:00.001] _job_complete: JobId=704_2(706) OOM failure\n"
+    "[2026-01-02T03:06:00.001] Time limit exhausted for JobId=707\n";
+
+Explanation beside_controller(const std::string& name, const std::string& output = greetings) {
+    return explain_texts({{name, output}, {"var/slurmctld.log", controller_log}});
+}
+
+TEST(SchedulerAccount, NamesAnEndThatTheOutputDoesNotShow) {
+    for (const auto& [state, cause] : {std::pair{"TIMEOUT", "time-limit"},
+                                       {"OUT_OF_MEMORY", "out-of-memory-kill"},
+                                       {"NODE_FAIL", "node-failure"},
+                                       {"PREEMPTED", "job-cancelled"},
+                                       {"CANCELLED", "job-cancelled"},
+                                       {"FAILED", "unknown"},
+                                       {"COMPLETED", "none"}}) {
+        const int status = std::string_view(state) == "FAILED" ? 1 : 0;
+        for (const auto* form : {"State: {0} (exit code {1})\n", "   JobState={0} Reason=None\n",
+                                 "4711   solver   compute  {0}      {1}:0\n", "4711|{0}|{1}:0\n",
+                                 "Slurm Job_id=4711 Name=a Ended, Run time 01:00:12, {0}\n"}) {
+            const auto account = fmt::format(fmt::runtime(form), state, status);
+            EXPECT_EQ(verdict_on(steps(60) + account), cause) << account;
+        }
+    }
+    EXPECT_EQ(verdict_on(steps(3) + "    Exit_status = -29\n"), "time-limit");
+    EXPECT_EQ(verdict_on(steps(3) + "    Exit_status = 1\n"), "unknown");
+}
+
+TEST(SchedulerAccount, LeavesTheReasonToTheOutput) {
+    EXPECT_EQ(verdict_on_two_files("State: FAILED (exit code 139)\n", "Segmentation fault\n"),
+              "application-crash");
+    const auto own_error = root_of("ERROR: the mesh is not closed\nState: FAILED (exit code 1)\n");
+    EXPECT_EQ(own_error.evidence.at(0).text, "ERROR: the mesh is not closed");
+    EXPECT_EQ(verdict_on_two_files("Fatal error in PMPI_Recv: Other MPI error\n",
+                                   "State: TIMEOUT (exit code 0)\n"),
+              "unknown");
+}
+
+TEST(SchedulerAccount, TakesNoStepsRowForTheJobs) {
+    EXPECT_EQ(verdict_on("4711         solver    TIMEOUT      0:0\n"
+                         "4711.batch    batch  CANCELLED     0:15\n"
+                         "4711.extern  extern  COMPLETED      0:0\n"),
+              "time-limit");
+    EXPECT_EQ(verdict_on("4711      solver  COMPLETED      0:0\n"
+                         "4711.0   monitor  CANCELLED     0:15\n"),
+              "none");
+    EXPECT_EQ(verdict_on("4711         solver  NODE_FAIL      1:0\n"
+                         "4711.extern  extern  COMPLETED      0:0\n"),
+              "node-failure");
+}
+
+TEST(SchedulerAccount, PassesARequeuedJobThatThenCompleted) {
+    const std::string lost =
+        "[2026-01-02T03:04:00.001] requeue job JobId=7 due to failure of node n4\n";
+    EXPECT_EQ(verdict_on(lost), "node-failure on n4");
+    EXPECT_EQ(verdict_on(lost + "[2026-01-02T04:00:00.001] _job_complete: JobId=7 WEXITSTATUS 0\n"),
+              "none");
+}
+
+TEST(SchedulerAccount, BlamesNoCancelledJobOnWhatSlurmstepdLogged) {
+    const LogText slurmd{
+        "slurmd.log", "[2026-01-02T03:04:05.678] [7.0] error: rmdir_recursive: could not open\n"};
+    EXPECT_EQ(verdict_of(explain_texts({slurmd, {"slurm-7.out", "State: CANCELLED\n"}})),
+              "job-cancelled");
+}
+
+TEST(OtherJobs, AreLeftOutByTheNameOfTheOutput) {
+    for (const auto& [name, verdict] : {std::pair{"slurm-701.out", "none"},
+                                        {"slurm-702.out", "time-limit"},
+                                        {"runs/slurm-703.out.gz", "node-failure on n4"},
+                                        {"slurm-704_2.out", "out-of-memory-kill"},
+                                        {"slurm-706.out", "out-of-memory-kill"},
+                                        {"slurm-704_1.out", "none"},
+                                        {"lammps_64_707.err", "time-limit"},
+                                        {"solver.o701", "none"}}) {
+        const auto explanation = beside_controller(name);
+        EXPECT_EQ(verdict_of(explanation), verdict) << name;
+        EXPECT_EQ(finding_with(explanation, "several-jobs"), nullptr) << name;
+        const auto* left_out = finding_with(explanation, "other-jobs");
+        ASSERT_NE(left_out, nullptr) << name;
+        EXPECT_TRUE(mentions(left_out->evidence.at(0).text, "MailProg")) << name;
+    }
+    EXPECT_EQ(beside_controller("slurm-707.out").root_cause.value_or(Finding{}).evidence.size(), 1);
+}
+
+TEST(OtherJobs, AreLeftOutByTheIdThatTheOutputPrints) {
+    EXPECT_EQ(verdict_of(beside_controller("a.log", "SLURM_JOB_ID=702\n")), "time-limit");
+}
+
+TEST(OtherJobs, ArePointedOutWhereNothingSaysWhichIsMeant) {
+    const auto* several = "several-jobs";
+    const auto unnamed = beside_controller("run_64.out");
+    EXPECT_EQ(verdict_of(unnamed), "none");
+    EXPECT_NE(finding_with(unnamed, several), nullptr);
+    const auto alone = explain_texts({{"slurmctld.log", controller_log}});
+    EXPECT_EQ(verdict_of(alone), "out-of-memory-kill");
+    EXPECT_NE(finding_with(alone, "node-failure"), nullptr) << "another job's success hid it";
+    EXPECT_NE(finding_with(alone, several), nullptr);
+    EXPECT_NE(finding_with(explain_texts({{"slurm-1.out", ""}, {"slurm-2.out", ""}}), several),
+              nullptr);
+    const auto one =
+        explain_texts({{"run_64.out", greetings}, {"sacct.txt", "4711|solver|TIMEOUT|0:0\n"}});
+    EXPECT_EQ(verdict_of(one), "time-limit");
+    EXPECT_EQ(finding_with(one, several), nullptr);
+}
+
+TEST(OtherJobs, AreToldApartInScontrolsRecordsAndSlurmdsLog) {
+    const std::string records =
+        "JobId=8 JobName=a\n   JobState=TIMEOUT Reason=TimeLimit\n\n"
+        "JobId=9 JobName=a\n   JobState=RUNNING Reason=None\n\n"
+        "JobId=12 ArrayJobId=10 ArrayTaskId=1 JobName=a\n   JobState=TIMEOUT Reason=TimeLimit\n";
+    EXPECT_EQ(verdict_of(explain_texts({{"slurm-9.out", records}})), "none");
+    EXPECT_EQ(verdict_of(explain_texts({{"slurm-8.out", records}})), "time-limit");
+    EXPECT_EQ(verdict_of(explain_texts({{"slurm-10_1.out", records}})), "time-limit");
+
+    const LogText slurmd{
+        "n1/slurmd.log",
+        "[2026-01-02T03:04:05.678] [8.0] error: Detected 1 oom_kill event in StepId=8.0.\n"};
+    EXPECT_EQ(verdict_of(explain_texts({slurmd, {"slurm-9.out", greetings}})), "none");
+    EXPECT_EQ(verdict_of(explain_texts({slurmd, {"slurm-8.out", ""}})), "out-of-memory-kill");
+}
+
+TEST(OtherJobs, UseUpNoFactThatIsLookedForOnce) {
+    const std::string dying = "FATAL: flux is negative\n" + steps(60);
+    const LogText slurmd{"slurmd.log", "[2026-01-02T03:04:05.678] [8.0] FATAL: no spool\n"};
+    EXPECT_EQ(verdict_of(explain_texts({slurmd, {"slurm-9.out", dying}})), "unknown");
+}
+
+TEST(JobIds, AreReadFromFileNames) {
+    EXPECT_EQ(possible_jobs_of("42/run-n16.7_3.err"), (Strings{"7_3", "7", "3"}));
+    EXPECT_EQ(job_of_output("old/slurm-4711_3.out"), "4711_3");
+    EXPECT_EQ(job_of_output("slurm-4711.out/notes.txt"), "");
+    EXPECT_TRUE(is_part_of_job("4711_3", "4711"));
+    EXPECT_FALSE(is_part_of_job("47110", "4711"));
+}
+
+}  // namespace
+}  // namespace fabscope::diag
