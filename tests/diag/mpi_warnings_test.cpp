@@ -293,5 +293,49 @@ TEST(MpiWarnings, ACountOfFailuresInAStepsRecordLeavesItAResult) {
     EXPECT_NE(verdict_on(error + "step 1 failed, loss 23.4036\n"), "none");
 }
 
+TEST(MpiWarnings, AComplaintAtFinalizeIsACauseOnlyIfTheJobEndedBadly) {
+    const std::string ended = "srun: error: n1: task 1: Exited with exit code 1\n";
+    for (const auto& [complaint, cause] : std::vector<std::pair<std::string, std::string>>{
+             {ucx_line("n1:7", "WARN  disconnect failed: Connection reset by remote peer"),
+              "peer-died"},
+             {"[n1:00007] common_ucx.c:491  Error: ucp_disconnect_nb(7) failed: Endpoint timeout\n",
+              "rdma-peer-unreachable"},
+             {"n1:7:9 [0] proxy.cc:70 NCCL WARN [Service thread] shm close failed\n", "unknown"}}) {
+        const auto after_work = greetings + complaint;
+        EXPECT_EQ(verdict_on(after_work), "none") << complaint;
+        EXPECT_EQ(verdict_on_two_files(complaint, greetings), "none") << complaint;
+        EXPECT_EQ(root_of(complaint).id, cause);
+        EXPECT_EQ(root_of(after_work + ended).id, cause);
+    }
+}
+
+TEST(MpiWarnings, AnAdapterThatMpiInitLeavesOutIsACauseOnlyIfNoWorkFollows) {
+    const std::string crash = "srun: error: n1: task 1: Segmentation fault\n";
+    for (const auto& [complaint, cause] : std::vector<std::pair<std::string, std::string>>{
+             {"n1.7hfi_wait_for_device: The /dev/hfi1_0 device failed to appear after 15.0 "
+              "seconds\n",
+              "device-unavailable"},
+             {box("Open MPI tried to use a GID index that was too large for an"), "gid-invalid"}}) {
+        const auto at_work = complaint + greetings;
+        EXPECT_EQ(verdict_on(at_work), "none") << complaint;
+        EXPECT_EQ(root_of(at_work + crash).id, "application-crash") << complaint;
+        EXPECT_EQ(root_of(complaint).id, cause);
+        EXPECT_EQ(root_of(complaint + init_failure).id, cause);
+    }
+}
+
+TEST(MpiWarnings, ALibrarysNoticeOfAFallBackIsNoFailure) {
+    for (const std::string notice :
+         {"CUDA: Failed to get number of devices with cudaGetDeviceCount(): unknown error\n",
+          "[0] MPI startup(): I_MPI_LIB environment variable is not supported.\n",
+          "[n1][[7,1],3][btl_tcp_endpoint.c:70:set] setsockopt(SO_RCVBUF) failed: Invalid "
+          "argument\n",
+          "[1.5] [n1:7 :0] ucc_sys.c:61   UCC  WARN  failed to detach shm, errno: Invalid "
+          "argument\n",
+          "srun: error: Ignoring obsolete CacheGroups option.\n"}) {
+        EXPECT_EQ(verdict_on(notice), "none") << notice;
+    }
+}
+
 }  // namespace
 }  // namespace fabscope::diag

@@ -66,6 +66,23 @@ TEST(ScriptErrors, AMissingResultStandsUnlessTheJobIsSeenToGoOnOrFinish) {
     EXPECT_EQ(verdict_on(error + greetings), "none");
 }
 
+TEST(ScriptErrors, SlurmstepdIsKnownByItsTimeInPlaceOfItsName) {
+    for (const std::string prefix : {"slurmstepd: error: ", "[2026-01-02T03:04:05.678] error: "}) {
+        const auto said = [&](std::string_view words) {
+            return fmt::format("{}{}\n", prefix, words);
+        };
+        EXPECT_EQ(verdict_on(said("TaskEpilog failed status=1")), "none");
+        EXPECT_EQ(verdict_on(said("Cannot read job's oom_kill counter from memory.events")),
+                  "none");
+        EXPECT_EQ(verdict_on(greetings + said("unable to lock cgroup step_0")), "none");
+        EXPECT_EQ(verdict_on_two_files(said("new_plugin: no such device"), greetings), "none");
+        EXPECT_EQ(verdict_on_two_files(said("get_exit_code task 0 died by signal: 9"), greetings),
+                  "unknown");
+        EXPECT_EQ(verdict_on(greetings + said("Detected 1 oom_kill event in StepId=7.0.")),
+                  "out-of-memory-kill");
+    }
+}
+
 TEST(ScriptErrors, SlurmGoesOnFromWhatItCannotSetUpOrTidy) {
     const std::string unheard_of = "slurmstepd: error: new_plugin: no such device\n";
     EXPECT_EQ(verdict_on(unheard_of + greetings), "none");
