@@ -37,11 +37,12 @@ Finding finding_about_input(InputNotice::Kind kind, const Reading& reading) {
     return finding;
 }
 
-Explanation conclude(const Reading& reading, const Catalogue& catalogue) {
-    const JobFilter filter(reading.tally, reading.clues);
-    const bool all_read = !reading.notices.contains(InputNotice::Kind::unreadable);
-    auto explanation = judge(reading.tally, catalogue, all_read, filter);
-    if (auto warning = filter.warning(reading.tally))
+Explanation conclude(const Reading& reading, const Catalogue& catalogue, Failure failure) {
+    const Circumstances known{.all_read = !reading.notices.contains(InputNotice::Kind::unreadable),
+                              .has_failed = failure == Failure::seen,
+                              .filter = JobFilter(reading.tally, reading.clues)};
+    auto explanation = judge(reading.tally, catalogue, known);
+    if (auto warning = known.filter.warning(reading.tally))
         explanation.findings.push_back(std::move(*warning));
     for (const auto& entry : reading.notices)
         explanation.findings.push_back(finding_about_input(entry.first, reading));
@@ -71,13 +72,13 @@ void refuse_if_nothing_was_read(const Reading& reading, const Strings& paths) {
 
 }  // namespace
 
-Explanation explain_texts(const std::vector<LogText>& logs) {
+Explanation explain_texts(const std::vector<LogText>& logs, Failure failure) {
     const auto& catalogue = Catalogue::built_in();
     Reading reading;
     std::mutex guard;
     LogReader reader(catalogue, catalogue.prefilter().fastest_search(), reading, guard);
     for (const auto& log : logs) reader.read(stream_of_text(log.text), log.name, log.name);
-    return conclude(reading, catalogue);
+    return conclude(reading, catalogue, failure);
 }
 
 Explanation explain_paths(const ExplainRequest& request) {
@@ -88,7 +89,7 @@ Explanation explain_paths(const ExplainRequest& request) {
     const auto catalogue = catalogue_with(request.rule_files);
     const auto reading = read_paths(request.paths, catalogue, request.threads, request.job);
     refuse_if_nothing_was_read(reading, request.paths);
-    auto explanation = conclude(reading, catalogue);
+    auto explanation = conclude(reading, catalogue, Failure::in_question);
     if (reading.bytes == 0) {
         explanation.findings.push_back({
             .id = empty_input_id,

@@ -13,9 +13,12 @@ struct LogText {
     std::string text;
 };
 
+/// Whether the caller saw the job fail or hang, or has only its logs to go by.
+enum class Failure { in_question, seen };
+
 /// Explains one job from its output, by the built-in rules. There is no root cause if the logs show
 /// no failure; one that no rule explains is `unknown`. Safe to call from several threads.
-Explanation explain_texts(const std::vector<LogText>& logs);
+Explanation explain_texts(const std::vector<LogText>& logs, Failure failure = Failure::in_question);
 
 struct ExplainRequest {
     /// Files, folders, archives, and "-" for standard input.

@@ -17,7 +17,7 @@ void use_run_names(Strings& names, const std::vector<Host>& hosts) {
 
 std::optional<Finding> logged_cause(const std::vector<LogText>& logs,
                                     const std::vector<Host>& hosts) {
-    auto cause = explain_texts(logs).root_cause;
+    auto cause = explain_texts(logs, Failure::seen).root_cause;
     if (cause) {
         use_run_names(cause->hosts, hosts);
         use_run_names(cause->witnesses, hosts);

@@ -35,8 +35,8 @@ const Sighting* result_beside(const Sightings& root, const Job& job, Fate fate) 
     const auto is_survivable = [](const Sighting* line) {
         return line->rule->survivable && line->rule->tier != Tier::outcome;
     };
-    if ((fate != Fate::unmarked && fate != Fate::doubtful) || job.shows("process-dying") ||
-        !std::ranges::all_of(root, is_survivable)) {
+    if (job.is_known_to_have_failed() || (fate != Fate::unmarked && fate != Fate::doubtful) ||
+        job.shows("process-dying") || !std::ranges::all_of(root, is_survivable)) {
         return nullptr;
     }
     const auto results = signs_beside(root, job, {result_id, series_id});
@@ -66,14 +66,16 @@ std::optional<Finding> doubt_about(const Sightings& root, const Job& job, Fate f
     }
     if (const auto* result = result_beside(root, job, fate)) {
         return Finding{
-            .id = std::string(end_not_shown_id),
+            .id = "end-not-shown",
             .severity = Severity::warning,
             .summary =
-                "The logs also hold results, and no line that fabscope knows says how the job "
+                "The logs also hold results, and no line that fabscope knows says how the program "
                 "ended. It may have gone on from the error.",
-            .fix =
-                "Look up its exit status, as with `sacct -j JOB`, or rerun it under `fabscope "
-                "watch`.",
+            .fix = job.shows(exit_zero_id)
+                       ? "Its script exited with 0, as its last command did. Check whether the "
+                         "results are complete, or rerun it under `fabscope watch`."
+                       : "Add the output of `sacct -j JOB` to the logs, or rerun it under "
+                         "`fabscope watch`.",
             .evidence = {last_line_of(*result)},
         };
     }

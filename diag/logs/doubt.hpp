@@ -3,15 +3,11 @@
 // A log cannot always tell an error that ended the job from one that it went on from.
 
 #include <optional>
-#include <string_view>
 
 #include "diag/logs/survival.hpp"
 #include "results/finding.hpp"
 
 namespace fabscope::diag {
-
-/// The warning that only the job's exit status would settle it.
-inline constexpr std::string_view end_not_shown_id = "end-not-shown";
 
 /// A warning, if the logs hold a sign that the job outlived the lines of its root cause.
 std::optional<Finding> doubt_about(const Sightings& root, const Job& job, Fate fate);

@@ -107,12 +107,12 @@ std::string ranks_in_words(const std::set<int>& ranks) {
     return ranks.empty() ? "" : (ranks.size() == 1 ? "rank " : "ranks ") + in_words(runs);
 }
 
-Job::Job(const Tally& tally, bool all_read, const JobFilter& filter)
-    : complete_(all_read && !tally.overflowed()) {
+Job::Job(const Tally& tally, const Circumstances& known)
+    : complete_(known.all_read && !tally.overflowed()), has_failed_(known.has_failed) {
     const auto lifetimes = lifetimes_in(tally);
     const double start = start_of_last_failed_job(lifetimes);
     for (const auto& sighting : tally.sightings()) {
-        if (!filter.keeps(sighting)) continue;
+        if (!known.filter.keeps(sighting)) continue;
         const bool is_earlier =
             from_cann_folder(sighting) && lifetimes.at(process_of(sighting)).last < start &&
             // A device logs under a pid of its own, and may only do so at the start.
@@ -131,6 +131,7 @@ Job Job::without(const Sightings& lines) const {
     std::erase_if(rest.all_, [&](const Sighting* line) { return left_out.contains(line); });
     rest.earlier_ = earlier_;
     rest.complete_ = complete_;
+    rest.has_failed_ = has_failed_;
     rest.index();
     return rest;
 }

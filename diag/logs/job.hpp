@@ -35,11 +35,19 @@ std::set<int> numbers_in(std::string_view list);
 /// "rank 9", "ranks 3 and 8-11".
 std::string ranks_in_words(const std::set<int>& ranks);
 
+/// What is known of a job beside its lines.
+struct Circumstances {
+    /// Unless this holds, a line that is absent proves nothing.
+    bool all_read = true;
+    bool has_failed = false;
+    JobFilter filter;
+};
+
 /// The sightings of one job, indexed. A machine's CANN folder also holds the logs of earlier jobs;
 /// those are told apart by time and set aside.
 class Job {
 public:
-    Job(const Tally& tally, bool all_read, const JobFilter& filter);
+    Job(const Tally& tally, const Circumstances& known);
 
     /// The same job, had these lines not been printed.
     Job without(const Sightings& lines) const;
@@ -60,6 +68,7 @@ public:
 
     /// False if lines were dropped for want of memory, so that nothing follows from an absence.
     bool complete() const { return complete_; }
+    bool is_known_to_have_failed() const { return has_failed_; }
 
 private:
     Job() = default;
@@ -72,6 +81,7 @@ private:
     std::map<std::string_view, std::set<std::string_view>> hosts_by_address_;
     std::map<int, std::string_view> hosts_by_rank_;
     bool complete_ = true;
+    bool has_failed_ = false;
 };
 
 }  // namespace fabscope::diag

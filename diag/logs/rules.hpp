@@ -127,6 +127,8 @@ inline constexpr std::string_view partial_capture = "partial";
 /// The `at_end` fact for words that close a run only if its log ends on them. Its sighting spans
 /// the lines from the last work to those words.
 inline constexpr std::string_view closing_id = "closing-words";
+/// The fact for a scheduler's word that the job's script exited with 0.
+inline constexpr std::string_view exit_zero_id = "exit-zero";
 /// The fact for the heading of a Python traceback.
 inline constexpr std::string_view traceback_id = "python-traceback";
 /// An exception ended a program, so a finish is another run's or a script's echo. A job also lists

@@ -128,6 +128,10 @@ bool was_survived(const Sighting& line, const Job& job, Fate fate) {
     };
     if (fate == Fate::unmarked && (was_outlived(line, job) || is_closed_below(line, job)))
         return true;
+    if (fate == Fate::unmarked && job.shows(exit_zero_id) && line.rule->tier != Tier::outcome &&
+        has_result_below(line, job)) {
+        return true;
+    }
     if (fate == Fate::unmarked && line.rule->incidental && job.shows(finish_id)) return true;
     return (fate == Fate::unmarked || fate == Fate::doubtful) &&
            std::ranges::any_of(line.clock == Clock::cann_local ? job.of_process(line, finish_id)

@@ -106,6 +106,7 @@ Explanation explanation_of(const Job& job, const Catalogue& catalogue) {
         root = unexplained_failure(candidates, job, catalogue);
     }
 
+    auto doubt = root ? doubt_about(root->lines, job, fate) : std::nullopt;
     Composer composer(job, catalogue);
     if (root) {
         std::erase_if(candidates, [&](const auto& other) {
@@ -113,6 +114,8 @@ Explanation explanation_of(const Job& job, const Catalogue& catalogue) {
                    (other.is_cause() && starts_at_same_line(other, *root));
         });
         quote_last_words(root->diagnoses.front(), job, fate);
+        for (auto& diagnosis : root->diagnoses)
+            diagnosis.inferred |= doubt && !job.is_known_to_have_failed();
         composer.add(*root, Severity::error);
         composer.explanation.root_cause = composer.explanation.findings.front();
     }
@@ -126,8 +129,7 @@ Explanation explanation_of(const Job& job, const Catalogue& catalogue) {
                                                                             : Severity::warning,
                      cause);
     }
-    if (auto doubt = root ? doubt_about(root->lines, job, fate) : std::nullopt)
-        composer.explanation.findings.push_back(std::move(*doubt));
+    if (doubt) composer.explanation.findings.push_back(std::move(*doubt));
     composer.add_earlier_jobs();
     return std::move(composer.explanation);
 }
@@ -143,9 +145,8 @@ Finding finding_about_handled(const Sightings& lines) {
 
 }  // namespace
 
-Explanation judge(const Tally& tally, const Catalogue& catalogue, bool all_read,
-                  const JobFilter& filter) {
-    const Job job(tally, all_read, filter);
+Explanation judge(const Tally& tally, const Catalogue& catalogue, const Circumstances& known) {
+    const Job job(tally, known);
     // They count in full if anything else says that the job failed.
     if (const auto handled = handled_exceptions(job); !handled.empty()) {
         auto rest = explanation_of(job.without(handled), catalogue);

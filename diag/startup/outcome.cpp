@@ -6,7 +6,6 @@
 
 #include "base/collections.hpp"
 #include "diag/live/log_cause.hpp"
-#include "diag/logs/doubt.hpp"
 #include "diag/startup/absentees.hpp"
 
 namespace fabscope::diag {
@@ -18,9 +17,6 @@ constexpr Seconds telling_wait{5};
 constexpr Seconds telling_lead{0.5};
 
 bool is_absence(const Finding& finding) { return finding.severity == Severity::error; }
-
-/// Whoever watches a job knows how it ended.
-bool is_about_a_missing_end(const Finding& logged) { return logged.id == end_not_shown_id; }
 
 /// Whether the output tells only of the job being ended, or of what the roll call knows better.
 bool says_less_than_roll(const Finding& logged) {
@@ -35,8 +31,7 @@ Explanation explain_stall(const std::vector<Finding>& absentees, const Explanati
     if (absentees.empty() || !is_absence(absentees.front())) return explanation;
     explanation.root_cause = absentees.front();
     for (const auto& finding : logged.findings) {
-        if (!says_less_than_roll(finding) && !is_about_a_missing_end(finding))
-            explanation.findings.push_back(finding);
+        if (!says_less_than_roll(finding)) explanation.findings.push_back(finding);
     }
     for (const auto& consequence : logged.consequences) {
         const auto is_it = [&](const Finding& finding) { return finding.id == consequence.id; };
@@ -77,7 +72,6 @@ std::vector<Finding> absentees_of_failed_job(const Roll& roll) {
 
 Explanation explain_failure(const std::vector<Finding>& absentees, Explanation logged,
                             const std::string& ending) {
-    std::erase_if(logged.findings, is_about_a_missing_end);
     const bool output_says_more = logged.root_cause && !says_less_than_roll(*logged.root_cause);
     if (std::ranges::any_of(absentees, is_absence) && !output_says_more) {
         return explain_stall(absentees, logged);

@@ -148,7 +148,7 @@ private:
 
         phase_ = request_.abort ? Phase::aborting : Phase::held_up;
         was_blind_ = false;
-        stall_ = diag::explain_stall(absentees_, diag::explain_texts(logs));
+        stall_ = diag::explain_stall(absentees_, diag::explain_texts(logs, diag::Failure::seen));
         // First, since nothing that the terminal or the report's disk does may hold it up.
         if (request_.abort) parent_.send(fmt::format("{}\n", abort_word));
         listener_.announce(
@@ -185,8 +185,8 @@ private:
             std::ranges::stable_sort(absentees_, {}, &Finding::severity);
         }
         const auto ending = describe_exit(*exit_status_);
-        const auto explanation =
-            diag::explain_failure(absentees_, diag::explain_texts(logs), ending);
+        const auto explanation = diag::explain_failure(
+            absentees_, diag::explain_texts(logs, diag::Failure::seen), ending);
         const bool is_news = explanation.root_cause != stall_.root_cause;
         listener_.announce(fmt::format("the job ended with {}.", ending),
                            is_news ? explanation : Explanation{});

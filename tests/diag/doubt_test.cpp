@@ -73,5 +73,39 @@ TEST(Doubt, ALaunchersOrAnExceptionsEndSettlesIt) {
     }
 }
 
+TEST(Doubt, MakesTheCauseOnlyLikely) {
+    EXPECT_EQ(root_of(last_step + no_descriptors).confidence, Confidence::confirmed);
+    EXPECT_EQ(root_of(no_descriptors + last_step).confidence, Confidence::likely);
+    EXPECT_EQ(root_of(refused_launch).confidence, Confidence::confirmed);
+    EXPECT_EQ(root_of(refused_launch + "JOB DONE\n").confidence, Confidence::likely);
+}
+
+TEST(Doubt, IsNotRaisedForAJobThatWasSeenToFail) {
+    const auto explanation = explain_texts({{"a.log", no_descriptors + last_step}}, Failure::seen);
+    ASSERT_EQ(explanation.findings.size(), 1);
+    EXPECT_EQ(explanation.findings.front().id, "fd-limit");
+    EXPECT_EQ(explanation.findings.front().confidence, Confidence::confirmed);
+}
+
+TEST(Doubt, TheSchedulersAccountSettlesIt) {
+    const auto beside = [](const std::string& log, const char* account) {
+        return explain_texts({{"a.log", log}, {"sacct.txt", account}});
+    };
+    const auto* completed = "4711|COMPLETED|0:0\n";
+    const auto passed = beside(no_descriptors + steps(3), completed);
+    EXPECT_EQ(verdict_of(passed), "none");
+    EXPECT_NE(finding_with(passed, "fd-limit"), nullptr);
+
+    const auto failed = beside(no_descriptors + steps(3), "4711|FAILED|1:0\n");
+    EXPECT_EQ(verdict_of(failed), "fd-limit");
+    EXPECT_EQ(finding_with(failed, "end-not-shown"), nullptr);
+
+    // A script's status is only its last command's.
+    EXPECT_EQ(verdict_of(beside(steps(3) + no_descriptors, completed)), "fd-limit");
+    EXPECT_EQ(verdict_of(beside("Segmentation fault\n" + steps(3), completed)),
+              "application-crash");
+    EXPECT_EQ(verdict_of(beside("FATAL: flux is negative\n" + steps(3), completed)), "unknown");
+}
+
 }  // namespace
 }  // namespace fabscope::diag

@@ -125,12 +125,5 @@ TEST(FailedJob, TheOutputWinsOnlyIfItSaysWhy) {
     EXPECT_EQ(root_with("launcher-unreachable"), "launcher-unreachable");
 }
 
-TEST(FailedJob, ItsEndIsNotInDoubt) {
-    const Finding cause{.id = "fd-limit"};
-    const Explanation logged{cause, {cause, {.id = "end-not-shown"}}};
-    EXPECT_EQ(explain_failure({}, logged, "status 1").findings, std::vector{cause});
-    EXPECT_EQ(explain_stall({{.id = "rank-missing"}}, logged).findings.back(), cause);
-}
-
 }  // namespace
 }  // namespace fabscope::diag
