@@ -2,6 +2,7 @@ fabscope_library(diag
   contrast.cpp
   explain.cpp
   gid_mismatch.cpp
+  logs/account.cpp
   logs/blame.cpp
   logs/catalogue.cpp
   logs/cleaning.cpp

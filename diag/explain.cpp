@@ -60,7 +60,7 @@ Explanation conclude(const Reading& reading, const Catalogue& catalogue, Failure
 }
 
 void refuse_if_nothing_was_read(const Reading& reading, const Strings& paths) {
-    if (reading.files > 0 || reading.clues.skipped_output) return;
+    if (reading.files > 0 || !reading.clues.skipped.empty()) return;
     Strings reasons;
     for (const auto& entry : reading.notices) {
         for (const auto& notice : entry.second)

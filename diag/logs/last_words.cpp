@@ -67,8 +67,7 @@ bool is_from_mpi(Lines lines, std::size_t index) {
 /// Its own rule judges such a line. Unlike a warning, it says nothing of those around it.
 bool is_judged_apart(std::string_view line, const Catalogue& catalogue) {
     return std::ranges::any_of(catalogue.rules(), [&](const Rule& rule) {
-        return (rule.incidental || rule.tolerated || rule.listed) &&
-               pattern_in(line, rule) != nullptr;
+        return (rule.incidental || rule.tolerated) && pattern_in(line, rule) != nullptr;
     });
 }
 

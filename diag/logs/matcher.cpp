@@ -6,7 +6,6 @@
 
 #include "base/collections.hpp"
 #include "diag/logs/ignored_exception.hpp"
-#include "diag/logs/job_ids.hpp"
 #include "diag/logs/last_output.hpp"
 #include "diag/logs/last_words.hpp"
 #include "diag/logs/rank_tag.hpp"
@@ -59,17 +58,18 @@ void capture_before(const Pattern& pattern, std::string_view text, Captures& cap
 
 }  // namespace
 
-Matcher::Matcher(const Catalogue& catalogue, Sink sink)
+Matcher::Matcher(const Catalogue& catalogue, Sink sink, JobIds wanted)
     : catalogue_(catalogue),
       sink_(std::move(sink)),
       spent_(catalogue.signatures().size()),
       progress_(catalogue),
-      first_work_(catalogue) {}
+      first_work_(catalogue),
+      accounts_(std::move(wanted)) {}
 
 void Matcher::begin_file(std::string name, std::string host) {
     file_ = std::make_shared<const std::string>(std::move(name));
     file_host_ = std::move(host);
-    is_daemon_log_ = is_daemon_log(*file_);
+    accounts_.begin_file(*file_);
     progress_.begin_file();
     first_work_.begin_file();
 }
@@ -108,8 +108,8 @@ bool Matcher::count_repeat(const Record& record, const Surroundings& around) {
 
 void Matcher::match(const Record& record, std::span<const LiteralHit> hits,
                     const Surroundings& around) {
-    if (count_repeat(record, around)) return;
-    auto& matches = known_[key_.text()] = matches_in(record, hits);
+    if (accounts_.can_skip(record.text) || count_repeat(record, around)) return;
+    auto& matches = known_[key_.text()] = matches_in(record, hits, around.line);
     known_bytes_ += key_.text().size() + sizeof(decltype(known_)::value_type) + 2 * sizeof(Match);
     for (auto& match : matches) count(match, record, around);
 }
@@ -148,8 +148,8 @@ void Matcher::add_work(std::uint64_t last_line) {
 }
 
 void Matcher::match_ending(std::string_view tagged_ending, std::uint64_t last_line) {
-    // Each line of a CANN log has a level, which says more than its wording.
-    if (is_cann_log(*file_)) return;
+    // Each line of these logs has a level, which says more than its wording.
+    if (is_cann_log(*file_) || accounts_.is_in_daemon_log()) return;
     const auto ending = without_inner_tags(tagged_ending);
     add_work(last_line);
     const auto own_lines = lines_above_signature(ending);
@@ -185,7 +185,8 @@ void Matcher::match_ending(std::string_view tagged_ending, std::uint64_t last_li
 }
 
 std::vector<Matcher::Match> Matcher::matches_in(const Record& record,
-                                                std::span<const LiteralHit> hits) const {
+                                                std::span<const LiteralHit> hits,
+                                                std::uint64_t line) {
     std::vector<Catalogue::Signature> signatures;
     for (const auto& hit : hits) {
         if (wants(hit.literal)) add_once(signatures, catalogue_.signatures()[hit.literal]);
@@ -196,6 +197,10 @@ std::vector<Matcher::Match> Matcher::matches_in(const Record& record,
         return std::tie(other.rule, one.pattern) < std::tie(one.rule, other.pattern);
     });
     const auto is_found = [&](const Pattern& pattern) { return pattern.found_in(record.text); };
+    const auto is_listed = [&](const Rule& rule) {
+        const auto account = accounts_.read(record.text, line);
+        return account && (!account->is_of_a_step || rule.tier == Tier::reason);
+    };
     std::vector<Match> matches;
     for (const auto& signature : signatures) {
         const Rule* rule = signature.rule;
@@ -205,7 +210,7 @@ std::vector<Matcher::Match> Matcher::matches_in(const Record& record,
         Captures captures;
         if (std::ranges::any_of(matches, takes_line) ||
             !signature.pattern->capture(record.text, captures) ||
-            std::ranges::any_of(rule->unless, is_found)) {
+            std::ranges::any_of(rule->unless, is_found) || (rule->listed && !is_listed(*rule))) {
             continue;
         }
         for (const auto& detail : rule->details) detail.capture(record.text, captures);
@@ -254,8 +259,14 @@ void Matcher::count(Match& match, const Record& record, const Surroundings& arou
     }
     if (rule.tier < Tier::consequence && header.clock != Clock::cann_local)
         sighting.captures.add("rank", printing_rank(record.text));
-    const bool may_be_of_any_job = rule.listed || is_daemon_log_;
-    if (may_be_of_any_job) capture_listed_job(record.text, around.before, sighting.captures);
+    const bool is_heading = rule.id == account_heading_id;
+    if (is_heading) accounts_.read_heading(record.text, around.line);
+    const auto account = rule.listed || rule.at_end ? accounts_.read(record.text, around.line)
+                                                    : accounts_.read_daemons(record.text);
+    if (account) {
+        sighting.captures.add(listed_job_capture, account->job);
+        sighting.captures.add(plain_job_capture, account->plain_job);
+    }
     const auto named = sighting.captures["host"];
     sighting.host = named.empty() ? printing_host(record) : short_host(named);
     if (sighting.host.empty() && header.clock == Clock::cann_local) sighting.host = file_host_;
@@ -265,14 +276,14 @@ void Matcher::count(Match& match, const Record& record, const Surroundings& arou
     const Sighting& kept = tally_.add(std::move(sighting));
     // The lines around a repeat may name another host, so a rule that reads them looks again,
     // unless they are the same lines.
-    if (header.pid != 0 ||
-        (rule.before.empty() && !rule.listed && bytes_after <= max_quoted_bytes)) {
+    const bool reads_above = !rule.before.empty() || rule.listed || is_heading;
+    if (header.pid != 0 || (!reads_above && bytes_after <= max_quoted_bytes)) {
         match.sighting = &kept;
         known_bytes_ -= match.lines_after.size();
         match.lines_after = around.after.substr(0, header.pid != 0 ? 0 : bytes_after);
         known_bytes_ += match.lines_after.size();
     }
-    if (!rule.once || may_be_of_any_job) return;
+    if (!rule.once || account) return;
     for (std::size_t literal = 0; literal < spent_.size(); ++literal) {
         if (catalogue_.signatures()[literal].rule == &rule) spent_[literal] = true;
     }

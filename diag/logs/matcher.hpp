@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "diag/logs/account.hpp"
 #include "diag/logs/catalogue.hpp"
 #include "diag/logs/first_work.hpp"
 #include "diag/logs/progress.hpp"
@@ -30,7 +31,8 @@ public:
     /// Takes the sightings so far, leaving the tally empty.
     using Sink = std::function<void(Tally&)>;
 
-    Matcher(const Catalogue& catalogue, Sink sink);
+    /// `wanted` are the jobs to tell apart however many an account lists.
+    Matcher(const Catalogue& catalogue, Sink sink, JobIds wanted);
 
     /// `host` is that of the file's records that name none.
     void begin_file(std::string name, std::string host);
@@ -69,7 +71,8 @@ private:
         }
     };
 
-    std::vector<Match> matches_in(const Record& record, std::span<const LiteralHit> hits) const;
+    std::vector<Match> matches_in(const Record& record, std::span<const LiteralHit> hits,
+                                  std::uint64_t line);
     void note(const Rule& rule, std::uint64_t line);
     Sighting fact_at(const Rule* rule, std::uint64_t line) const;
     void add_work(std::uint64_t last_line);
@@ -80,7 +83,6 @@ private:
     Tally tally_;
     std::shared_ptr<const std::string> file_;
     std::string file_host_;
-    bool is_daemon_log_ = false;
     std::vector<bool> spent_;
     /// By a record's text without its time and pointers, so that a flood runs no pattern twice.
     std::unordered_map<std::string, std::vector<Match>, RepeatKey::Hash> known_;
@@ -88,6 +90,7 @@ private:
     RepeatKey key_;
     Progress progress_;
     FirstWork first_work_;
+    AccountReader accounts_;
     std::uint64_t repeats_ = 0;
     int ignored_exceptions_ = 0;
 };

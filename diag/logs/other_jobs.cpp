@@ -3,139 +3,199 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/error.hpp"
-#include "diag/logs/job_ids.hpp"
+#include "diag/logs/account.hpp"
 #include "diag/logs/wording.hpp"
 
 namespace fabscope::diag {
 namespace {
 
-/// The fact for a line in which a job's own output gives its id.
-constexpr std::string_view own_id_fact = "own-job-id";
-
 std::string_view listed_job_of(const Sighting& line) { return line.captures[listed_job_capture]; }
 
+/// What the lines of one job's attempts have in common.
+std::array<std::string_view, 3> attempts_of(const Sighting& line) {
+    return {*line.file, listed_job_of(line), line.captures[plain_job_capture]};
+}
+
+/// What the lines say of jobs.
+struct Mentions {
+    /// Each job of an account, and its plain id if that is another.
+    std::map<std::string_view, std::string_view> listed;
+    JobIds arrays;
+    bool has_further_jobs = false;
+    /// Ids that a job's output gives as its own, and those that may as well head an account.
+    JobIds printed;
+    JobIds labelled;
+    /// The files that list jobs, daemons' logs aside, and whether any holds a job's own lines.
+    std::set<std::string_view> lists;
+    bool has_own_lines = false;
+};
+
+Mentions mentions_in(const Tally& tally) {
+    Mentions found;
+    for (const auto& line : tally.sightings()) {
+        const Rule& rule = *line.rule;
+        const auto job = listed_job_of(line);
+        if (job.empty()) {
+            if (const auto id = line.captures["own_id"]; !id.empty()) found.printed.emplace(id);
+            if (const auto id = line.captures["an_id"]; !id.empty()) found.labelled.emplace(id);
+            found.has_own_lines |=
+                tells_of_failure(rule) || rule.id == result_id || rule.id == finish_id;
+            continue;
+        }
+        if (!is_daemon_log(*line.file)) found.lists.insert(*line.file);
+        found.has_further_jobs |= job == further_job;
+        if (job == further_job || job == no_job) continue;
+        if (job != without_task(job)) found.arrays.emplace(without_task(job));
+        auto& plain = found.listed[job];
+        plain = std::max(plain, line.captures[plain_job_capture]);
+    }
+    return found;
+}
+
+/// Whether the clues point to a listed job. The surest kind of clue that there is decides.
+bool is_pointed_to(std::string_view job, std::string_view plain, const JobClues& clues,
+                   const Mentions& found) {
+    if (!clues.asked.empty()) return is_part_of_job(job, clues.asked) || plain == clues.asked;
+    const auto is_in = [&](const JobIds& ids) { return ids.contains(job) || ids.contains(plain); };
+    if (!clues.outputs.empty() || !found.printed.empty())
+        return is_in(clues.outputs) || is_in(found.printed);
+    // An array's id may stand in any task's name, and is also the plain id of the last.
+    if (found.arrays.contains(job)) return false;
+    if (found.arrays.contains(plain)) plain = job;
+    return is_in(clues.numbers) || is_in(found.labelled);
+}
+
+void refuse_if_not_covered(const JobIds& meant, const JobClues& clues, const Mentions& found) {
+    for (const auto& id : meant) {
+        if (!clues.skipped.contains(id)) continue;
+        throw InputError(fmt::format("job {0} is also {1}, as its output is named; use --job {1}",
+                                     clues.asked, id));
+    }
+    const bool is_named = !meant.empty() || clues.numbers.contains(clues.asked) ||
+                          found.printed.contains(clues.asked) ||
+                          found.labelled.contains(clues.asked);
+    if (is_named || (clues.skipped.empty() && found.listed.empty() && found.printed.empty()))
+        return;
+    throw InputError(
+        fmt::format("the logs are of other jobs, and do not name job {}", clues.asked));
+}
+
 /// "job 7", "jobs 7 and 9", "jobs 7, 8, 9 and 40 more".
-template <class Ids>
-std::string jobs_in_words(const Ids& ids) {
+std::string jobs_in_words(const JobIds& ids) {
     constexpr std::size_t max_named = 3;
-    Strings words(ids.begin(), std::next(ids.begin(), std::min(ids.size(), max_named)));
+    Strings words;
+    for (const auto& id : ids) {
+        if (words.size() < max_named) words.push_back(id);
+    }
     if (ids.size() > max_named) words.push_back(fmt::format("{} more", ids.size() - max_named));
     return (ids.size() == 1 ? "job " : "jobs ") + in_words(words);
 }
 
-/// The numbers that may be the id of the job that is meant.
-std::set<std::string> guesses_from(const Tally& tally, const JobClues& clues) {
-    auto guesses = clues.numbers;
-    for (const auto& line : tally.sightings()) {
-        if (line.rule->id == own_id_fact && !is_daemon_log(*line.file))
-            guesses.emplace(line.captures["id"]);
-    }
-    return guesses;
-}
-
-/// Whether some file is neither a daemon's log nor a list of jobs.
-bool holds_output(const Tally& tally, const JobClues& clues) {
-    std::set<std::string_view> lists;
-    for (const auto& line : tally.sightings()) {
-        if (!listed_job_of(line).empty() && !is_daemon_log(*line.file)) lists.insert(*line.file);
-    }
-    return clues.plain_files > lists.size();
-}
-
 }  // namespace
 
-bool are_of_different_jobs(const Sighting& one, const Sighting& other) {
-    if (!one.rule->listed || !other.rule->listed) return false;
-    const auto first = listed_job_of(one);
-    const auto second = listed_job_of(other);
-    return !first.empty() && !second.empty() && first != second;
-}
-
 bool JobClues::admit(std::string_view path) {
-    const auto job = job_of_output(path);
-    if (!job.empty() && !asked.empty() && !is_part_of_job(job, asked)) {
-        skipped_output = true;
+    if (auto other = asked.empty() ? "" : other_job_of(path, asked); !other.empty()) {
+        skipped.insert(std::move(other));
         return false;
     }
-    if (is_daemon_log(path)) return true;
-    ++plain_files;
-    if (!job.empty()) {
-        outputs.insert(job);
-    } else if (!is_cann_log(path)) {
+    if (!is_daemon_log(path)) ++plain_files;
+    if (auto job = job_of_output(path); !job.empty()) {
+        outputs.insert(std::move(job));
+    } else {
         for (auto& number : possible_jobs_of(path)) numbers.insert(std::move(number));
     }
     return true;
 }
 
 JobFilter::JobFilter(const Tally& tally, const JobClues& clues)
-    : meant_(clues.outputs.begin(), clues.outputs.end()) {
-    const auto guesses = guesses_from(tally, clues);
-    const auto is_meant = [&](const std::string& id) {
-        if (!clues.asked.empty()) return is_part_of_job(id, clues.asked);
-        return clues.outputs.empty() ? guesses.contains(id) : clues.outputs.contains(id);
-    };
-    std::set<std::string> listed;
-    for (const auto& line : tally.sightings()) {
-        const std::string id(listed_job_of(line));
-        if (id.empty()) continue;
-        const std::string plain_id(line.captures[plain_job_capture]);
-        listed.insert(id);
-        if (!is_meant(id) && !is_meant(plain_id)) continue;
-        meant_.insert(id);
-        if (!plain_id.empty()) meant_.insert(plain_id);
+    : meant_(clues.outputs), skipped_(clues.skipped) {
+    const auto found = mentions_in(tally);
+    JobIds listed;
+    JobIds pointed_to;
+    for (const auto& [job, plain] : found.listed) {
+        listed.emplace(job);
+        if (!is_pointed_to(job, plain, clues, found)) continue;
+        pointed_to.emplace(job);
+        meant_.emplace(job);
+        if (!plain.empty()) meant_.emplace(plain);
     }
-    if (clues.asked.empty()) {
-        several_ = meant_.empty() ? listed : clues.outputs;
-    } else if (meant_.empty() && (clues.skipped_output || !listed.empty()) &&
-               !guesses.contains(clues.asked)) {
-        throw InputError(
-            fmt::format("the logs are of other jobs, and do not name job {}", clues.asked));
-    } else {
+    if (!clues.asked.empty()) {
+        refuse_if_not_covered(meant_, clues, found);
         meant_.insert(clues.asked);
+    } else if (!clues.outputs.empty() || !found.printed.empty()) {
+        several_ = clues.outputs.empty() ? found.printed : clues.outputs;
+        meant_.insert(found.printed.begin(), found.printed.end());
+    } else {
+        several_ = pointed_to.empty() ? listed : pointed_to;
     }
-    keeps_all_ = meant_.empty() && (several_.size() < 2 || !holds_output(tally, clues));
+    const bool holds_output = found.has_own_lines || clues.plain_files > found.lists.size();
+    keeps_all_ = meant_.empty() && (listed.size() < 2 || !holds_output);
+    is_cut_ = found.has_further_jobs && pointed_to.empty() && clues.asked.empty();
+    lists_one_ = (keeps_all_ ? listed : pointed_to).size() < 2 && several_.size() < 2;
+    for (const auto& line : tally.sightings()) {
+        if (line.rule->id != "attempt-begins" || listed_job_of(line) == further_job) continue;
+        auto& start = last_starts_[attempts_of(line)];
+        start = std::max(start, line.last_line);
+    }
+}
+
+bool JobFilter::is_meant(std::string_view job) const {
+    return job.empty() || keeps_all_ || meant_.contains(job);
 }
 
 bool JobFilter::keeps(const Sighting& line) const {
-    if (keeps_all_) return true;
-    const auto id = listed_job_of(line);
-    return id.empty() ? !is_daemon_log(*line.file) : meant_.contains(id);
+    const auto job = listed_job_of(line);
+    if (!is_meant(job) || (line.rule->id == exit_zero_id && !lists_one_)) return false;
+    const auto start = job.empty() ? last_starts_.end() : last_starts_.find(attempts_of(line));
+    return start == last_starts_.end() || line.last_line >= start->second;
+}
+
+std::string JobFilter::several_in_words() const {
+    if (is_cut_) {
+        return fmt::format("The scheduler's lines are of more than {} jobs, and not all were read.",
+                           max_listed_jobs);
+    }
+    const auto jobs = jobs_in_words(several_);
+    if (keeps_all_ || !meant_.empty())
+        return fmt::format("The logs are of {}, which were read as one.", jobs);
+    return fmt::format(
+        "The scheduler's lines are of {}. They were left out, since nothing says which is this "
+        "one.",
+        jobs);
 }
 
 std::optional<Finding> JobFilter::warning(const Tally& tally) const {
-    if (several_.size() > 1) {
-        const auto jobs = jobs_in_words(several_);
-        return Finding{
-            .id = "several-jobs",
-            .severity = Severity::warning,
-            .summary = keeps_all_ || !meant_.empty()
-                           ? fmt::format("The logs are of {}, which were read as one.", jobs)
-                           : fmt::format("Slurm's lines are of {}, and were left out, since the "
-                                         "output does not say which is its own.",
-                                         jobs),
-            .fix = "Name the job that you mean with --job ID.",
-        };
+    if (several_.size() > 1 || is_cut_) {
+        return Finding{.id = "several-jobs",
+                       .severity = Severity::warning,
+                       .summary = several_in_words(),
+                       .fix = "Name the job that you mean with --job ID."};
     }
     // An error that names no job is the likeliest to concern this one too.
     const auto comes_first = [](const Sighting* one, const Sighting* other) {
-        const bool is_general = listed_job_of(*one).empty();
-        return is_general == listed_job_of(*other).empty() ? sorts_before(one, other) : is_general;
+        const bool is_general = listed_job_of(*one) == no_job;
+        return is_general == (listed_job_of(*other) == no_job) ? sorts_before(one, other)
+                                                               : is_general;
     };
     const Sighting* error = nullptr;
     for (const auto& line : tally.sightings()) {
-        if (keeps(line) || !tells_of_failure(*line.rule)) continue;
+        if (is_meant(listed_job_of(line)) || !tells_of_failure(*line.rule)) continue;
         if (error == nullptr || comes_first(&line, error)) error = &line;
     }
-    if (error == nullptr) return std::nullopt;
-    return Finding{
+    if (error == nullptr && skipped_.empty()) return std::nullopt;
+    Strings parts;
+    if (!skipped_.empty()) parts.push_back("the output of " + jobs_in_words(skipped_));
+    if (error != nullptr) parts.emplace_back("the scheduler's lines that do not name this job");
+    Finding finding{
         .id = "other-jobs",
         .severity = Severity::warning,
-        .summary =
-            fmt::format("Slurm's lines that do not name {} were left out.", jobs_in_words(meant_)),
-        .evidence = {evidence_of(*error)},
-    };
+        .summary = fmt::format("Left out: {}.", in_words(parts)),
+        .fix = "If any of that is this job's, as under an array's other id, give it alone."};
+    if (error != nullptr) finding.evidence.push_back(evidence_of(*error));
+    return finding;
 }
 
 }  // namespace fabscope::diag

@@ -1,28 +1,29 @@
 #pragma once
 
-// Slurm's logs and tables cover many jobs, and another job's end must not be given as this one's.
+// A scheduler's logs and tables cover many jobs, and another's end must not be given as this one's.
 
+#include <array>
+#include <cstdint>
+#include <map>
 #include <optional>
-#include <set>
 #include <string>
 #include <string_view>
 
+#include "diag/logs/job_ids.hpp"
 #include "diag/logs/tally.hpp"
 #include "results/finding.hpp"
 
 namespace fabscope::diag {
 
-bool are_of_different_jobs(const Sighting& one, const Sighting& other);
-
 /// What the user and the files' names say of the job that is meant.
 struct JobClues {
     /// Empty unless the user named one.
     std::string asked;
-    /// The jobs whose output was read, and whether any other's was passed over.
-    std::set<std::string> outputs;
-    bool skipped_output = false;
-    /// Numbers in the other names, which mean a job only if Slurm's lines list it.
-    std::set<std::string> numbers;
+    /// The jobs whose output was read under Slurm's default name, and those whose was passed over.
+    JobIds outputs;
+    JobIds skipped;
+    /// Numbers in the other names, which mean a job only if an account lists it.
+    JobIds numbers;
     /// How many of the files are not a daemon's log.
     std::size_t plain_files = 0;
 
@@ -30,8 +31,8 @@ struct JobClues {
     bool admit(std::string_view path);
 };
 
-/// Tells the lines of the job that is meant from the rest. If the clues name no job, the books of
-/// several are left out beside a job's output, and kept where there is nothing else.
+/// Tells the lines of the job's last attempt from the rest of an account. If nothing says which job
+/// is meant, the accounts of several are left out beside a job's output, and else all kept.
 class JobFilter {
 public:
     JobFilter() = default;
@@ -43,10 +44,21 @@ public:
     std::optional<Finding> warning(const Tally& tally) const;
 
 private:
-    std::set<std::string, std::less<>> meant_;
+    bool is_meant(std::string_view job) const;
+    std::string several_in_words() const;
+
+    /// With the other ids that an account gives them.
+    JobIds meant_;
     /// The jobs that nothing chooses between.
-    std::set<std::string> several_;
+    JobIds several_;
+    JobIds skipped_;
     bool keeps_all_ = true;
+    /// Whether an account passed its limit, and the job may be among the rest.
+    bool is_cut_ = false;
+    /// Whether the lines that are kept list one job at most, so that a status is that job's.
+    bool lists_one_ = true;
+    /// By file and a job's ids, the line where its last attempt begins.
+    std::map<std::array<std::string_view, 3>, std::uint64_t> last_starts_;
 };
 
 }  // namespace fabscope::diag

@@ -115,6 +115,14 @@ void read_file(const InputFile& file, LogReader& reader) {
     reader.read(stream_of_descriptor(descriptor.get()), file.path, file.place);
 }
 
+JobIds jobs_named_by(const std::vector<InputFile>& files) {
+    JobIds jobs;
+    for (const auto& file : files) {
+        for (auto& job : possible_jobs_of(file.path)) jobs.insert(std::move(job));
+    }
+    return jobs;
+}
+
 unsigned usable_cores() {
     cpu_set_t allowed;
     return ::sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed)
@@ -148,13 +156,16 @@ void Reading::note(const InputNotice& notice) {
 }
 
 LogReader::LogReader(const Catalogue& catalogue, LiteralSearch search, Reading& reading,
-                     std::mutex& guard)
+                     std::mutex& guard, JobIds wanted)
     : reading_(reading),
       guard_(guard),
-      scanner_(catalogue, std::move(search), [&reading, &guard](Tally& tally) {
-          const std::lock_guard lock(guard);
-          reading.tally.absorb(tally);
-      }) {}
+      scanner_(
+          catalogue, std::move(search),
+          [&reading, &guard](Tally& tally) {
+              const std::lock_guard lock(guard);
+              reading.tally.absorb(tally);
+          },
+          std::move(wanted)) {}
 
 void LogReader::note(const InputNotice& notice) {
     const std::lock_guard lock(guard_);
@@ -214,6 +225,7 @@ Reading read_paths(const Strings& paths, const Catalogue& catalogue, unsigned th
         return one.path == other.path;
     };
     files.erase(std::unique(files.begin(), files.end(), same_path), files.end());
+    const auto wanted = job.empty() ? jobs_named_by(files) : JobIds{job};
     compiled.get();
 
     std::mutex guard;
@@ -222,7 +234,7 @@ Reading read_paths(const Strings& paths, const Catalogue& catalogue, unsigned th
         const auto& prefilter = catalogue.prefilter();
         LogReader reader(catalogue,
                          has_folder ? prefilter.fastest_search() : prefilter.deferred_search(),
-                         reading, guard);
+                         reading, guard, wanted);
         for (auto index = next++; index < files.size(); index = next++)
             read_file(files[index], reader);
     };

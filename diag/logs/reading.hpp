@@ -42,8 +42,8 @@ struct Reading {
 /// Reads inputs into a Reading that other threads' readers may share.
 class LogReader {
 public:
-    LogReader(const Catalogue& catalogue, LiteralSearch search, Reading& reading,
-              std::mutex& guard);
+    LogReader(const Catalogue& catalogue, LiteralSearch search, Reading& reading, std::mutex& guard,
+              JobIds wanted = {});
 
     /// `place` is the part of the path that may say which host a log is from.
     void read(Stream input, const std::string& name, const std::string& place);

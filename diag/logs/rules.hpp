@@ -69,7 +69,7 @@ struct Rule {
     /// Such an end flushes no buffer, so the work between an error and this line did follow the
     /// error.
     bool from_outside = false;
-    /// Its line is from a scheduler's books, and may be about another job; see other_jobs.hpp.
+    /// Holds only for a line of a scheduler's account, and for a step's only as a `reason`.
     bool listed = false;
     /// Only `at_end` facts read its lines too. A tracer's name errors that their program handles.
     bool hides = false;

@@ -33,8 +33,9 @@ std::size_t past_last_break(std::string_view text) {
 
 }  // namespace
 
-Scanner::Scanner(const Catalogue& catalogue, LiteralSearch search, Matcher::Sink sink)
-    : search_(std::move(search)), matcher_(catalogue, std::move(sink)) {}
+Scanner::Scanner(const Catalogue& catalogue, LiteralSearch search, Matcher::Sink sink,
+                 JobIds wanted)
+    : search_(std::move(search)), matcher_(catalogue, std::move(sink), std::move(wanted)) {}
 
 ScanResult Scanner::scan(const Stream& text, std::string name, std::string host) {
     matcher_.begin_file(std::move(name), std::move(host));

@@ -26,7 +26,8 @@ struct ScanResult {
 /// One serves one thread.
 class Scanner {
 public:
-    Scanner(const Catalogue& catalogue, LiteralSearch search, Matcher::Sink sink);
+    Scanner(const Catalogue& catalogue, LiteralSearch search, Matcher::Sink sink,
+            JobIds wanted = {});
 
     /// `host` is that of the records that name none.
     ScanResult scan(const Stream& text, std::string name, std::string host);

@@ -128,10 +128,6 @@ bool was_survived(const Sighting& line, const Job& job, Fate fate) {
     };
     if (fate == Fate::unmarked && (was_outlived(line, job) || is_closed_below(line, job)))
         return true;
-    if (fate == Fate::unmarked && job.shows(exit_zero_id) && line.rule->tier != Tier::outcome &&
-        has_result_below(line, job)) {
-        return true;
-    }
     if (fate == Fate::unmarked && line.rule->incidental && job.shows(finish_id)) return true;
     return (fate == Fate::unmarked || fate == Fate::doubtful) &&
            std::ranges::any_of(line.clock == Clock::cann_local ? job.of_process(line, finish_id)
@@ -194,7 +190,6 @@ bool conditions_hold(const Sighting& line, const Job& job, Fate fate) {
     // Nor is one that the job had left behind, or a daemon's as it is ended.
     const bool errors_are_past = rule.from_outside && fate == Fate::stopped;
     const auto counts = [&](const Sighting* other) {
-        if (are_of_different_jobs(line, *other)) return false;
         const auto& needs = other->rule->needs;
         if (!needs.empty() && !shows_any(needs, job)) return false;
         const bool follows_end =

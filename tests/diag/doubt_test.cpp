@@ -87,24 +87,19 @@ TEST(Doubt, IsNotRaisedForAJobThatWasSeenToFail) {
     EXPECT_EQ(explanation.findings.front().confidence, Confidence::confirmed);
 }
 
-TEST(Doubt, TheSchedulersAccountSettlesIt) {
-    const auto beside = [](const std::string& log, const char* account) {
-        return explain_texts({{"a.log", log}, {"sacct.txt", account}});
+TEST(Doubt, IsSettledByAnAccountOfFailureAndNotByAScriptsStatusOfZero) {
+    const auto beside = [](const char* account) {
+        return explain_texts({{"a.log", no_descriptors + steps(3)}, {"sacct.txt", account}});
     };
-    const auto* completed = "4711|COMPLETED|0:0\n";
-    const auto passed = beside(no_descriptors + steps(3), completed);
-    EXPECT_EQ(verdict_of(passed), "none");
-    EXPECT_NE(finding_with(passed, "fd-limit"), nullptr);
-
-    const auto failed = beside(no_descriptors + steps(3), "4711|FAILED|1:0\n");
+    const auto failed = beside("4711|FAILED|1:0\n");
     EXPECT_EQ(verdict_of(failed), "fd-limit");
     EXPECT_EQ(finding_with(failed, "end-not-shown"), nullptr);
 
-    // A script's status is only its last command's.
-    EXPECT_EQ(verdict_of(beside(steps(3) + no_descriptors, completed)), "fd-limit");
-    EXPECT_EQ(verdict_of(beside("Segmentation fault\n" + steps(3), completed)),
-              "application-crash");
-    EXPECT_EQ(verdict_of(beside("FATAL: flux is negative\n" + steps(3), completed)), "unknown");
+    const auto completed = beside("4711|COMPLETED|0:0\n");
+    EXPECT_EQ(verdict_of(completed), "fd-limit");
+    const auto* doubt = finding_with(completed, "end-not-shown");
+    ASSERT_NE(doubt, nullptr);
+    EXPECT_FALSE(mentions(doubt->fix, "sacct")) << "it asks for what it was given";
 }
 
 }  // namespace

@@ -79,6 +79,20 @@ test_picks_one_job_out_of_a_clusters_logs() {
     expect_text "'latest' is not a job's id" err
 }
 
+test_finds_a_late_job_in_a_controllers_log_of_many() {
+    seq 100000 130000 |
+        sed 's/.*/[2026-01-02T03:03:00.001] Killing JobId=& on failed node n4/' >slurmctld.log
+    echo '[2026-01-02T03:04:00.001] Time limit exhausted for JobId=130001' >>slurmctld.log
+    echo 'Hello from rank 0 of 2' >slurm-130001.out
+    expect_exit 1 fabscope explain --json slurm-130001.out slurmctld.log
+    expect_root time-limit
+    tar -cf both.tar slurmctld.log slurm-130001.out
+    expect_exit 0 fabscope explain both.tar
+    expect_text 'more than 2000 jobs'
+    expect_exit 1 fabscope explain --json --job 130001 both.tar
+    expect_root time-limit
+}
+
 test_takes_no_host_from_the_name_that_all_the_input_shares() {
     local input
     cp -r "$reports/ascend-012/logs/edge-17" ticket-4711

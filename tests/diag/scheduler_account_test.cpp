@@ -31,9 +31,10 @@ TEST(SchedulerAccount, NamesAnEndThatTheOutputDoesNotShow) {
                                        {"FAILED", "unknown"},
                                        {"COMPLETED", "none"}}) {
         const int status = std::string_view(state) == "FAILED" ? 1 : 0;
-        for (const auto* form : {"State: {0} (exit code {1})\n", "   JobState={0} Reason=None\n",
-                                 "4711   solver   compute  {0}      {1}:0\n", "4711|{0}|{1}:0\n",
-                                 "Slurm Job_id=4711 Name=a Ended, Run time 01:00:12, {0}\n"}) {
+        for (const auto* form :
+             {"Job ID: 4711\nState: {0} (exit code {1})\n", "   JobState={0} Reason=None\n",
+              "4711   solver   compute  {0}      {1}:0\n", "4711|{0}|{1}:0\n",
+              "Slurm Job_id=4711 Name=a Ended, Run time 01:00:12, {0}\n"}) {
             const auto account = fmt::format(fmt::runtime(form), state, status);
             EXPECT_EQ(verdict_on(steps(60) + account), cause) << account;
         }
@@ -43,12 +44,14 @@ TEST(SchedulerAccount, NamesAnEndThatTheOutputDoesNotShow) {
 }
 
 TEST(SchedulerAccount, LeavesTheReasonToTheOutput) {
-    EXPECT_EQ(verdict_on_two_files("State: FAILED (exit code 139)\n", "Segmentation fault\n"),
-              "application-crash");
-    const auto own_error = root_of("ERROR: the mesh is not closed\nState: FAILED (exit code 1)\n");
+    EXPECT_EQ(
+        verdict_on_two_files("Job ID: 7\nState: FAILED (exit code 139)\n", "Segmentation fault\n"),
+        "application-crash");
+    const auto own_error =
+        root_of("ERROR: the mesh is not closed\nJob ID: 7\nState: FAILED (exit code 1)\n");
     EXPECT_EQ(own_error.evidence.at(0).text, "ERROR: the mesh is not closed");
     EXPECT_EQ(verdict_on_two_files("Fatal error in PMPI_Recv: Other MPI error\n",
-                                   "State: TIMEOUT (exit code 0)\n"),
+                                   "Job ID: 7\nState: TIMEOUT (exit code 0)\n"),
               "unknown");
 }
 
@@ -73,10 +76,37 @@ TEST(SchedulerAccount, PassesARequeuedJobThatThenCompleted) {
               "none");
 }
 
+TEST(SchedulerAccount, IsDecidedByTheLastAttempt) {
+    const std::string first = "JobID|State\n7|NODE_FAIL\n7.batch|CANCELLED\n";
+    EXPECT_EQ(verdict_on(first), "node-failure");
+    EXPECT_EQ(verdict_on(first + "7|COMPLETED\n"), "none");
+    EXPECT_EQ(verdict_on(first + "7|TIMEOUT\n"), "time-limit");
+    EXPECT_EQ(verdict_on_two_files("Segmentation fault\n", first + "7|FAILED\n"),
+              "application-crash");
+    EXPECT_EQ(verdict_on("JobID|State\n7+0|OUT_OF_MEMORY\n7+1|CANCELLED\n"), "out-of-memory-kill");
+}
+
+TEST(SchedulerAccount, IsNotReadIntoAProgramsOwnWords) {
+    const auto verdict_in_output = [](const std::string& text) {
+        return verdict_of(explain_texts({{"slurm-5002.out", text}}));
+    };
+    for (const std::string healthy :
+         {"8192  jacobi   TIMEOUT\n", "case_12   TIMEOUT   10:00\n", "256  resnet  OUT_OF_MEMORY\n",
+          "Job ID: 5002\nTrial 14 State: CANCELLED (pruned)\n",
+          "optional tool, Exit Status: 1\n"}) {
+        EXPECT_EQ(verdict_in_output(healthy + steps(5)), "none") << healthy;
+    }
+    for (const std::string failed :
+         {"ERROR: replica 3 FAILED, Exit Status: 1\n", "rank 3 solver State: FAILED, giving up\n",
+          "ERROR: job 3 of 8 died. Exit Status: 139\n", "Run aborted, Exit Status: 0\n"}) {
+        EXPECT_EQ(verdict_in_output(steps(5) + failed), "unknown") << failed;
+    }
+}
+
 TEST(SchedulerAccount, BlamesNoCancelledJobOnWhatSlurmstepdLogged) {
     const LogText slurmd{
         "slurmd.log", "[2026-01-02T03:04:05.678] [7.0] error: rmdir_recursive: could not open\n"};
-    EXPECT_EQ(verdict_of(explain_texts({slurmd, {"slurm-7.out", "State: CANCELLED\n"}})),
+    EXPECT_EQ(verdict_of(explain_texts({slurmd, {"slurm-7.out", "Job ID: 7\nState: CANCELLED\n"}})),
               "job-cancelled");
 }
 
@@ -136,6 +166,28 @@ TEST(OtherJobs, AreToldApartInScontrolsRecordsAndSlurmdsLog) {
     EXPECT_EQ(verdict_of(explain_texts({slurmd, {"slurm-8.out", ""}})), "out-of-memory-kill");
 }
 
+TEST(OtherJobs, AreToldApartInEveryShapeOfAccount) {
+    for (const std::string account :
+         {"Job ID: 701\nState: COMPLETED (exit code 0)\nJob ID: 702\nState: TIMEOUT (exit code "
+          "0)\n",
+          "AllocCPUS JobID        State\n       64 701        RUNNING\n      701 702        "
+          "TIMEOUT\n",
+          "> State|NCPUS|JobID\n> COMPLETED|702|701\n> TIMEOUT|64|702\n> CANCELLED|1|690_[3-9%4]\n",
+          "3:       JobID    JobName      State\n4:701                64  COMPLETED\n"
+          "5:702                64    TIMEOUT\n"}) {
+        const auto verdict_for = [&](const char* output) {
+            return verdict_of(explain_texts({{output, greetings}, {"account.txt", account}}));
+        };
+        EXPECT_EQ(verdict_for("slurm-701.out"), "none") << account;
+        EXPECT_EQ(verdict_for("slurm-702.out"), "time-limit") << account;
+    }
+}
+
+TEST(OtherJobs, GoByThePrintedIdBeforeANumberInAName) {
+    EXPECT_EQ(verdict_of(beside_controller("wave_702.out", "SLURM_JOB_ID=701\n")), "none");
+    EXPECT_EQ(verdict_of(beside_controller("sweep-704-2.out")), "out-of-memory-kill");
+}
+
 TEST(OtherJobs, UseUpNoFactThatIsLookedForOnce) {
     const std::string dying = "FATAL: flux is negative\n" + steps(60);
     const LogText slurmd{"slurmd.log", "[2026-01-02T03:04:05.678] [8.0] FATAL: no spool\n"};
@@ -146,6 +198,14 @@ TEST(JobIds, AreReadFromFileNames) {
     EXPECT_EQ(possible_jobs_of("42/run-n16.7_3.err"), (Strings{"7_3", "7", "3"}));
     EXPECT_EQ(job_of_output("old/slurm-4711_3.out"), "4711_3");
     EXPECT_EQ(job_of_output("slurm-4711.out/notes.txt"), "");
+    EXPECT_EQ(possible_jobs_of("flow-2027-01-01.log"), Strings{});
+    EXPECT_EQ(other_job_of("job-5001.out", "5002"), "5001");
+    EXPECT_EQ(other_job_of("job-5002_1.out", "5002_2"), "5002_1");
+    for (const auto* own : {"job-5002_1.out", "n_1024.out", "job-5001-5002.err", "rank.5001.log"})
+        EXPECT_EQ(other_job_of(own, "5002"), "") << own;
+    EXPECT_TRUE(is_daemon_log("logs/node2-slurmd.log.1"));
+    EXPECT_FALSE(is_daemon_log("slurmdemo.log"));
+    EXPECT_FALSE(is_daemon_log("job-and-slurmctld.txt"));
     EXPECT_TRUE(is_part_of_job("4711_3", "4711"));
     EXPECT_FALSE(is_part_of_job("47110", "4711"));
 }

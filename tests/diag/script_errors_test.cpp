@@ -83,6 +83,12 @@ TEST(ScriptErrors, SlurmstepdIsKnownByItsTimeInPlaceOfItsName) {
     }
 }
 
+TEST(ScriptErrors, AProgramsOwnErrorBehindATimeIsNotSlurms) {
+    EXPECT_EQ(
+        verdict_on_two_files("[2026-01-02T03:04:05.678] error: matrix is singular\n", steps(5)),
+        "unknown");
+}
+
 TEST(ScriptErrors, SlurmGoesOnFromWhatItCannotSetUpOrTidy) {
     const std::string unheard_of = "slurmstepd: error: new_plugin: no such device\n";
     EXPECT_EQ(verdict_on(unheard_of + greetings), "none");
