@@ -98,5 +98,26 @@ TEST(Request, TheLaunchersOwnCrashIsNoRanks) {
     EXPECT_THAT(root_of(report + crash).summary, ::testing::Not(HasSubstr("launcher")));
 }
 
+TEST(Request, SlurmsReasonForAnyRefusalIsQuoted) {
+    const std::string refusal = "sbatch: error: Batch job submission failed: ";
+    const auto root = root_of(refusal + "Time limit specification required, but not provided\n");
+    EXPECT_EQ(root.id, "job-rejected");
+    EXPECT_TRUE(mentions(root.summary, "Time limit specification required")) << root.summary;
+    EXPECT_EQ(verdict_on(refusal + "Requested node configuration is not available\n"),
+              "not-enough-slots");
+    EXPECT_EQ(verdict_on(refusal + "Socket timed out on send/recv operation\n"), "unknown");
+}
+
+TEST(Request, ARefusalThatReadsLikeAWarningIsAFailure) {
+    const std::string no_memory_binding = "support binding memory to the process location.\n";
+    EXPECT_EQ(verdict_on(no_memory_binding), "none");
+    EXPECT_EQ(verdict_on(no_memory_binding +
+                         "The provided memory binding policy requires that PRRTE abort the\n"),
+              "binding-failed");
+    EXPECT_EQ(verdict_on("An option was included on the mpirun command line that requires\n"
+                         "an argument, but no argument was given:\n"),
+              "launcher-usage-error");
+}
+
 }  // namespace
 }  // namespace fabscope::diag
