@@ -20,7 +20,7 @@ inline constexpr std::string_view account_heading_id = "account-heading";
 inline constexpr std::string_view listed_job_capture = "listed_job";
 inline constexpr std::string_view no_job = "none";
 inline constexpr std::string_view further_job = "further";
-/// Captured beside it: the plain id of an array's task, or "+1" for a part of a heterogeneous job.
+/// Captured beside it where an array's task is also given its plain id.
 inline constexpr std::string_view plain_job_capture = "plain_job";
 
 /// Past this many in one file, all but the wanted jobs are `further_job`, which bounds the memory.

@@ -46,19 +46,23 @@ Strings possible_jobs_of(std::string_view path) {
     return ids;
 }
 
+bool is_like_job(std::string_view id, std::string_view job) {
+    static const Pattern date(R"(^20[23]\d(?:0\d|1[0-2])[0-3]\d$)");
+    constexpr std::size_t min_digits = 4;
+    const auto number = without_task(id);
+    const auto own = without_task(job);
+    if (number == own) return id != job && id != own && job != own;
+    return own.size() >= min_digits && number.size() == own.size() && number[0] == own[0] &&
+           !date.found_in(number);
+}
+
 std::string other_job_of(std::string_view path, std::string_view job) {
     if (auto id = job_of_output(path); !id.empty()) return is_part_of_job(id, job) ? "" : id;
     static const Pattern output(R"(\.(?:out|err|[oe]\d+)(?:\.\w+)?$)");
     if (!output.found_in(path)) return "";
     const auto ids = possible_jobs_of(path);
     if (contains(ids, job)) return "";
-    const auto is_alike = [own = without_task(job), job](const std::string& id) {
-        constexpr std::size_t min_digits = 4;
-        const auto other = without_task(id);
-        if (other == own) return id != own && job != own;
-        return own.size() >= min_digits && other.size() == own.size() && other[0] == own[0];
-    };
-    const auto* id = find_where(ids, is_alike);
+    const auto* id = find_where(ids, [job](const auto& other) { return is_like_job(other, job); });
     return id == nullptr ? "" : *id;
 }
 

@@ -32,8 +32,10 @@ std::string job_of_output(std::string_view path);
 /// The numbers in a file's name that may be a job's id, as in lammps_4711.err or solver.o4711.
 Strings possible_jobs_of(std::string_view path);
 
-/// The id in the name of another job's output, or nothing. In a name of the user's own, such as
-/// solver-4702.out beside job 4711, only a number that is much like the id is taken for one.
+/// Whether a number is so like a job's id as to be another job's, as 4702 is beside 4711.
+bool is_like_job(std::string_view id, std::string_view job);
+
+/// The id in the name of another job's output, or nothing.
 std::string other_job_of(std::string_view path, std::string_view job);
 
 }  // namespace fabscope::diag

@@ -14,11 +14,6 @@ namespace {
 
 std::string_view listed_job_of(const Sighting& line) { return line.captures[listed_job_capture]; }
 
-/// What the lines of one job's attempts have in common.
-std::array<std::string_view, 3> attempts_of(const Sighting& line) {
-    return {*line.file, listed_job_of(line), line.captures[plain_job_capture]};
-}
-
 /// What the lines say of jobs.
 struct Mentions {
     /// Each job of an account, and its plain id if that is another.
@@ -112,7 +107,11 @@ bool JobClues::admit(std::string_view path) {
 
 JobFilter::JobFilter(const Tally& tally, const JobClues& clues)
     : meant_(clues.outputs), skipped_(clues.skipped) {
-    const auto found = mentions_in(tally);
+    auto found = mentions_in(tally);
+    // Only a task of an array has a second id of its own to print.
+    const auto is_task = [](const std::string& id) { return id != without_task(id); };
+    if (!clues.outputs.empty() && std::ranges::none_of(clues.outputs, is_task))
+        found.printed.clear();
     JobIds listed;
     JobIds pointed_to;
     for (const auto& [job, plain] : found.listed) {
@@ -132,12 +131,16 @@ JobFilter::JobFilter(const Tally& tally, const JobClues& clues)
         several_ = pointed_to.empty() ? listed : pointed_to;
     }
     const bool holds_output = found.has_own_lines || clues.plain_files > found.lists.size();
-    keeps_all_ = meant_.empty() && (listed.size() < 2 || !holds_output);
+    // A script that restarts a run may print the account of the job before it.
+    const auto is_another = [&](const std::string& id) { return is_like_job(id, *listed.begin()); };
+    const bool may_be_its_own =
+        listed.empty() || (listed.size() == 1 && std::ranges::none_of(clues.numbers, is_another));
+    keeps_all_ = meant_.empty() && (may_be_its_own || !holds_output);
     is_cut_ = found.has_further_jobs && pointed_to.empty() && clues.asked.empty();
     lists_one_ = (keeps_all_ ? listed : pointed_to).size() < 2 && several_.size() < 2;
     for (const auto& line : tally.sightings()) {
         if (line.rule->id != "attempt-begins" || listed_job_of(line) == further_job) continue;
-        auto& start = last_starts_[attempts_of(line)];
+        auto& start = last_starts_[{*line.file, listed_job_of(line)}];
         start = std::max(start, line.last_line);
     }
 }
@@ -149,7 +152,7 @@ bool JobFilter::is_meant(std::string_view job) const {
 bool JobFilter::keeps(const Sighting& line) const {
     const auto job = listed_job_of(line);
     if (!is_meant(job) || (line.rule->id == exit_zero_id && !lists_one_)) return false;
-    const auto start = job.empty() ? last_starts_.end() : last_starts_.find(attempts_of(line));
+    const auto start = job.empty() ? last_starts_.end() : last_starts_.find({*line.file, job});
     return start == last_starts_.end() || line.last_line >= start->second;
 }
 

@@ -2,12 +2,12 @@
 
 // A scheduler's logs and tables cover many jobs, and another's end must not be given as this one's.
 
-#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "diag/logs/job_ids.hpp"
 #include "diag/logs/tally.hpp"
@@ -57,8 +57,8 @@ private:
     bool is_cut_ = false;
     /// Whether the lines that are kept list one job at most, so that a status is that job's.
     bool lists_one_ = true;
-    /// By file and a job's ids, the line where its last attempt begins.
-    std::map<std::array<std::string_view, 3>, std::uint64_t> last_starts_;
+    /// By file and job, the line where its last attempt begins.
+    std::map<std::pair<std::string_view, std::string_view>, std::uint64_t> last_starts_;
 };
 
 }  // namespace fabscope::diag

@@ -1,5 +1,6 @@
 // Options and settings that a launcher refuses, or goes on without.
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "tests/diag/log_cases.hpp"
@@ -117,6 +118,15 @@ TEST(Request, ARefusalThatReadsLikeAWarningIsAFailure) {
     EXPECT_EQ(verdict_on("An option was included on the mpirun command line that requires\n"
                          "an argument, but no argument was given:\n"),
               "launcher-usage-error");
+}
+
+TEST(Request, TheNextJobsRefusalDoesNotOutrankThisOnesCrash) {
+    for (const std::string refusal :
+         {"Unable to open file post.sh", "Batch script is empty!",
+          "Batch job submission failed: Invalid job array specification"}) {
+        const auto line = fmt::format("sbatch: error: {}\n", refusal);
+        EXPECT_EQ(verdict_on("Segmentation fault\n" + line), "application-crash") << refusal;
+    }
 }
 
 }  // namespace

@@ -86,6 +86,30 @@ TEST(SchedulerAccount, IsDecidedByTheLastAttempt) {
     EXPECT_EQ(verdict_on("JobID|State\n7+0|OUT_OF_MEMORY\n7+1|CANCELLED\n"), "out-of-memory-kill");
 }
 
+TEST(SchedulerAccount, LosesNothingToASecondAccountOfTheSameAttempt) {
+    const std::string step_killed = "JobID|State\n7|COMPLETED\n7.0|OUT_OF_MEMORY\n";
+    EXPECT_EQ(verdict_on(step_killed + "Job ID: 7\nState: COMPLETED (exit code 0)\n"),
+              "out-of-memory-kill");
+    EXPECT_EQ(verdict_on("JobID|State\n7|COMPLETED\n7.extern|OUT_OF_MEMORY\n"), "none");
+}
+
+TEST(SchedulerAccount, IsReadFromTheDaemonsLogsWhereTheOutputIsEmpty) {
+    const auto verdict_beside = [](const char* daemon_log, std::string_view line) {
+        const auto text = fmt::format("[2026-01-02T03:04:05.678] {}\n", line);
+        return verdict_of(explain_texts({{"slurm-7.out", ""}, {daemon_log, text}}));
+    };
+    EXPECT_EQ(verdict_beside("slurmctld.log", "_job_complete: JobId=7 cancelled by node failure"),
+              "node-failure");
+    EXPECT_EQ(verdict_beside("slurmd.log", "[7.batch] error: _fork_all_tasks: IO setup failed"),
+              "unknown");
+    EXPECT_EQ(verdict_beside("slurmctld.log", "REQUEST_KILL_JOB JobId=7 uid 1000"),
+              "job-cancelled");
+    EXPECT_EQ(
+        verdict_beside("slurmctld.log",
+                       "REQUEST_KILL_JOB JobId=7 uid 1000\njob_signal: 10 of running JobId=7"),
+        "none");
+}
+
 TEST(SchedulerAccount, IsNotReadIntoAProgramsOwnWords) {
     const auto verdict_in_output = [](const std::string& text) {
         return verdict_of(explain_texts({{"slurm-5002.out", text}}));
@@ -186,6 +210,15 @@ TEST(OtherJobs, AreToldApartInEveryShapeOfAccount) {
 TEST(OtherJobs, GoByThePrintedIdBeforeANumberInAName) {
     EXPECT_EQ(verdict_of(beside_controller("wave_702.out", "SLURM_JOB_ID=701\n")), "none");
     EXPECT_EQ(verdict_of(beside_controller("sweep-704-2.out")), "out-of-memory-kill");
+}
+
+TEST(OtherJobs, IncludeTheOneThatAJobRestartsFrom) {
+    const LogText earlier{"sacct.txt", "48100|TIMEOUT|0:0\n"};
+    EXPECT_EQ(verdict_of(explain_texts({{"md-48214.out", greetings}, earlier})), "none");
+    EXPECT_EQ(
+        verdict_of(explain_texts({{"slurm-48214.out", "from SLURM_JOB_ID=48100\n"}, earlier})),
+        "none");
+    EXPECT_FALSE(is_like_job("20260102", "21000000"));
 }
 
 TEST(OtherJobs, UseUpNoFactThatIsLookedForOnce) {

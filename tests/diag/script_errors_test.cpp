@@ -75,7 +75,7 @@ TEST(ScriptErrors, SlurmstepdIsKnownByItsTimeInPlaceOfItsName) {
         EXPECT_EQ(verdict_on(said("Cannot read job's oom_kill counter from memory.events")),
                   "none");
         EXPECT_EQ(verdict_on(greetings + said("unable to lock cgroup step_0")), "none");
-        EXPECT_EQ(verdict_on_two_files(said("new_plugin: no such device"), greetings), "none");
+        EXPECT_EQ(verdict_on(said("_new_plugin: no such device") + greetings), "none");
         EXPECT_EQ(verdict_on_two_files(said("get_exit_code task 0 died by signal: 9"), greetings),
                   "unknown");
         EXPECT_EQ(verdict_on(greetings + said("Detected 1 oom_kill event in StepId=7.0.")),
@@ -93,6 +93,7 @@ TEST(ScriptErrors, SlurmGoesOnFromWhatItCannotSetUpOrTidy) {
     const std::string unheard_of = "slurmstepd: error: new_plugin: no such device\n";
     EXPECT_EQ(verdict_on(unheard_of + greetings), "none");
     EXPECT_EQ(verdict_on(greetings + unheard_of), "unknown");
+    EXPECT_EQ(verdict_on_two_files(unheard_of, greetings), "none");
     EXPECT_EQ(verdict_on(unheard_of + "Energy used 0.01 kWh\nBilled 0.21 SU\n"), "unknown");
     EXPECT_EQ(verdict_on("slurmstepd: error: new_plugin: killing the job\n" + greetings),
               "unknown");
