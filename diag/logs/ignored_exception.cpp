@@ -90,8 +90,11 @@ void blank_failed_tidying(std::string_view first_line, std::span<char> text) {
     constexpr std::size_t max_bytes_to_catcher = 1024;
     constexpr int max_lines = 1000;
     constexpr int max_mixed_tracebacks = 32;
-    static const Pattern busy_file(
-        R"(OSError: \[Errno (?:16|39)\] .*(?:\.nfs[0-9a-fA-F]{4}|/pymp-))");
+    // sem_unlink names no file.
+    static const Pattern untidied(
+        R"(OSError: \[Errno (?:16|39)\] .*(?:\.nfs[0-9a-fA-F]{4}|/pymp-)|)"
+        R"(FileNotFoundError: \[Errno 2\] No such file or directory\s*$)");
+    static const Pattern known_frame(R"(, in _remove_temp_dir|synchronize\.py.*, in _cleanup)");
     if (!mentions(first_line, traceback_heading)) return;
     const auto all = text_of(text);
     if (!mentions(all.substr(0, first_line.size() + max_bytes_to_catcher), catcher)) return;
@@ -114,8 +117,8 @@ void blank_failed_tidying(std::string_view first_line, std::span<char> text) {
         } else if (names_frame) {
             if (mentions(line, catcher)) ++caught;
             if (caught == 0) return;
-            if (!mentions(line, ", in _remove_temp_dir")) own_lines.push_back(bytes);
-        } else if (busy_file.found_in(line)) {
+            if (!known_frame.found_in(line)) own_lines.push_back(bytes);
+        } else if (untidied.found_in(line)) {
             own_lines.push_back(bytes);
             if (++ended == begun) break;
         } else if (is_exception(line)) {

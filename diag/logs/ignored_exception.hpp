@@ -20,8 +20,8 @@ bool is_exception(std::string_view line);
 void blank_traceback_of(std::string_view announcement, std::span<char> following);
 
 /// Python's multiprocessing announces nothing when NFS keeps it from removing its temporary folder
-/// at exit. If `text` begins with such a traceback, or with several workers' mixed, overwrites all
-/// but the frames that a harmless rule knows.
+/// at exit, or a semaphore is already gone. If `text` begins with such a traceback, or with several
+/// workers' mixed, overwrites all but the frames that a harmless rule knows.
 void blank_failed_tidying(std::string_view first_line, std::span<char> text);
 
 }  // namespace fabscope::diag

@@ -122,6 +122,21 @@ TEST(Exceptions, OnlyMultiprocessingGoesOnFromABusyNfsFile) {
     EXPECT_NE(verdict_on(heading + frames + "OSError: [Errno 5] Input/output error\n"), "none");
 }
 
+TEST(Exceptions, ASemaphoreThatIsGoneAtExitIsHarmless) {
+    const std::string heading = "Traceback (most recent call last):\n";
+    const std::string gone =
+        "  File \"/lib/multiprocessing/synchronize.py\", line 87, in _cleanup\n    "
+        "sem_unlink(name)\n"
+        "FileNotFoundError: [Errno 2] No such file or directory\n";
+    const auto at_exit = explained(
+        heading +
+        "  File \"/lib/multiprocessing/util.py\", line 300, in _run_finalizers\n    f()\n" + gone);
+    EXPECT_EQ(verdict_of(at_exit), "none");
+    EXPECT_NE(finding_with(at_exit, "clean-up-noise"), nullptr);
+    EXPECT_EQ(verdict_on(heading + "  File \"train.py\", line 7, in <module>\n    main()\n" + gone),
+              "application-crash");
+}
+
 TEST(Exceptions, OnlyAnExceptionThatPythonIgnoredIsHarmless) {
     const std::string announcement = "Exception ignored in: <function Pool.__del__ at 0x7f00>\n";
     const std::string heading = "Traceback (most recent call last):\n";

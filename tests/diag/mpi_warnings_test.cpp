@@ -337,5 +337,14 @@ TEST(MpiWarnings, ALibrarysNoticeOfAFallBackIsNoFailure) {
     }
 }
 
+TEST(MpiWarnings, AGpuHandleThatOpenMpiDoesWithoutIsClearedByAResult) {
+    const auto no_handle =
+        box("The call to cuIpcGetMemHandle failed. This means the GPU RDMA protocol") +
+        repeats_of("help-mpi-common-cuda.txt / cuIpcGetMemHandle failed");
+    EXPECT_EQ(verdict_on(no_handle + steps(5)), "none");
+    EXPECT_EQ(verdict_on(no_handle + steps(5) + no_handle), "none");
+    EXPECT_EQ(root_of(no_handle).id, "gpu-peer-access-failed");
+}
+
 }  // namespace
 }  // namespace fabscope::diag
