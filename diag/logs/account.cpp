@@ -121,14 +121,14 @@ std::optional<AccountLine> AccountReader::read_row(std::string_view line, std::u
     }
     // With no heading, it takes the id first and an exit code after the state.
     static const Pattern bare_row(
-        R"(^(?:[>\s]*|\S*:)(?P<job>\d+(?:_\d+)?)(?:\+\d+)?(?P<step>\.\S*|\+)?[ |](?:.*[ |])?)"
+        R"(^(?:[>\s]*|\s*\S*(?::|\dZ) *)(?P<job>\d+(?:_\d+)?)(?:\+\d+)?(?P<step>\.\S*|\+)?[ |](?:.*[ |])?)"
         R"([A-Z_]{6,}(?:\+| by \d+)?[ |]+\d{1,3}:(?:0|[1-9]\d{0,2})(?:[ |]|$))");
     return job_in(line, bare_row);
 }
 
 std::optional<AccountLine> AccountReader::read_field(std::string_view line,
                                                      std::uint64_t number) const {
-    static const Pattern field(R"((?:^|[:>\]|*#])\s*(?:(?:Job )?State|Exit Status) *:)");
+    static const Pattern field(R"((?:^|[:>\]|*#]|\dZ)\s*(?:(?:Job )?State|Exit Status) *:)");
     static const Pattern own_words(
         R"(\bJobState=|\bExit_status ?=|\bExit Status: *(?:-2[6-9]|271)\b|)"
         R"(\bState *: *(?:[A-Z_]+ \(exit code \d|CANCELLED by \d|NODE_FAIL|OUT_OF_MEMORY))");

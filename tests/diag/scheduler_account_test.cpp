@@ -43,6 +43,17 @@ TEST(SchedulerAccount, NamesAnEndThatTheOutputDoesNotShow) {
     EXPECT_EQ(verdict_on(steps(3) + "    Exit_status = 1\n"), "unknown");
 }
 
+TEST(SchedulerAccount, IsReadBehindAnyPrefix) {
+    for (const auto* prefix : {"> > ", "a.log:12:", " 3: ", "2026-01-02T03:04:05.1234567Z "}) {
+        for (const auto* form : {"{0}Job ID: 4711\n{0}State: TIMEOUT\n", "{0}4711|TIMEOUT|0:0\n",
+                                 "{0}JobID      State\n{0}4711     TIMEOUT\n"}) {
+            const auto account = fmt::format(fmt::runtime(form), prefix);
+            EXPECT_EQ(verdict_of(explain_texts({{"slurm-4711.out", account}})), "time-limit")
+                << account;
+        }
+    }
+}
+
 TEST(SchedulerAccount, LeavesTheReasonToTheOutput) {
     EXPECT_EQ(
         verdict_on_two_files("Job ID: 7\nState: FAILED (exit code 139)\n", "Segmentation fault\n"),
