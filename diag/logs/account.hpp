@@ -16,7 +16,7 @@ namespace fabscope::diag {
 
 /// The fact for the heading of sacct's table, or of one job's record.
 inline constexpr std::string_view account_heading_id = "account-heading";
-/// Captured from such a line: its job's id, or one of the next two.
+/// Captured from any line of an account: its job's id, or one of the next two.
 inline constexpr std::string_view listed_job_capture = "listed_job";
 inline constexpr std::string_view no_job = "none";
 inline constexpr std::string_view further_job = "further";

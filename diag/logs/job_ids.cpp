@@ -7,11 +7,6 @@
 #include "diag/logs/record.hpp"
 
 namespace fabscope::diag {
-namespace {
-
-std::string_view file_name_in(std::string_view path) { return path.substr(path.rfind('/') + 1); }
-
-}  // namespace
 
 bool is_job_id(std::string_view text) {
     static const Pattern id(R"(^\d{1,10}(?:_\d{1,10})?$)");

@@ -8,6 +8,7 @@
 #include "base/error.hpp"
 #include "diag/logs/account.hpp"
 #include "diag/logs/wording.hpp"
+#include "results/facts.hpp"
 
 namespace fabscope::diag {
 namespace {
@@ -81,12 +82,7 @@ void refuse_if_not_covered(const JobIds& meant, const JobClues& clues, const Men
 /// "job 7", "jobs 7 and 9", "jobs 7, 8, 9 and 40 more".
 std::string jobs_in_words(const JobIds& ids) {
     constexpr std::size_t max_named = 3;
-    Strings words;
-    for (const auto& id : ids) {
-        if (words.size() < max_named) words.push_back(id);
-    }
-    if (ids.size() > max_named) words.push_back(fmt::format("{} more", ids.size() - max_named));
-    return (ids.size() == 1 ? "job " : "jobs ") + in_words(words);
+    return (ids.size() == 1 ? "job " : "jobs ") + first_few({ids.begin(), ids.end()}, max_named);
 }
 
 }  // namespace

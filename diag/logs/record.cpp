@@ -244,7 +244,7 @@ std::string printing_host(const Record& record) {
 }
 
 bool is_cann_log(std::string_view path) {
-    const auto name = path.substr(path.rfind('/') + 1);
+    const auto name = file_name_in(path);
     return name.starts_with("plog-") || name.starts_with("device-");
 }
 

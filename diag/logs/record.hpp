@@ -42,6 +42,10 @@ std::string printing_host(const Record& record);
 /// "node1/ascend/log/debug/plog/plog-7_1.log".
 std::string host_of_cann_path(std::string_view path);
 
+inline std::string_view file_name_in(std::string_view path) {
+    return path.substr(path.rfind('/') + 1);
+}
+
 bool is_cann_log(std::string_view path);
 
 /// A host's name without its domain. An address stays whole.
