@@ -25,6 +25,7 @@ fabscope_unit_tests(diag
   reruns_test.cpp
   scheduler_account_test.cpp
   script_errors_test.cpp
+  shells_test.cpp
   side_files_test.cpp
   site_faults_test.cpp
   startup_test.cpp
