@@ -51,6 +51,7 @@ fabscope_library(diag
   logs/scan/scanner.cpp
   logs/scan/slurm_reruns.cpp
   logs/scan/tally.cpp
+  logs/scan/translation.cpp
   logs/site_rules.cpp
   logs/text/cleaning.cpp
   logs/text/file_kind.cpp

@@ -31,6 +31,7 @@ fabscope_unit_tests(diag
   startup_test.cpp
   tool_output_test.cpp
   transfer_libraries_test.cpp
+  translation_test.cpp
   verdict_test.cpp
   waiting_test.cpp
 )

@@ -118,13 +118,5 @@ TEST(Clues, OfALostConnectionHideNoOtherRanksFailure) {
     EXPECT_EQ(verdict_on("ERROR: https://example.org/a: Connection refused\n"), "unknown");
 }
 
-TEST(Clues, AreFoundInOtherLanguagesAsAreSignals) {
-    EXPECT_EQ(verdict_on(script_traceback + "OSError: [Errno 28] 设备上没有空间\n"),
-              "filesystem-unwritable");
-    EXPECT_EQ(verdict_on("job.sh: 行 7: 4711 段错误    (核心已转储) ./solver\n"),
-              "application-crash");
-    EXPECT_EQ(verdict_on("这不是段错误，而是警告\n" + steps(2)), "none");
-}
-
 }  // namespace
 }  // namespace fabscope::diag

@@ -32,6 +32,7 @@ std::string rule_error(const std::string& toml) {
 TEST(Rules, EachMatchesItsExamplesAndNamesOnlyKnownIds) {
     for (const auto& rule : Catalogue::built_in().rules()) {
         EXPECT_NO_THROW(check_rule(rule, Catalogue::built_in()));
+        if (rule.id == translation_id) continue;
         EXPECT_EQ(rule.examples.empty(), rule.match.empty()) << rule.source;
     }
 }
@@ -51,6 +52,25 @@ TEST(Rules, NameTheLineOfAMistake) {
     EXPECT_THAT(rule_error(start + "match = 'abc'\nexamples = ['abd']"),
                 StartsWith("site.toml:2: the rule does not match its example"));
     EXPECT_THAT(rule_error(start + "match = ["), StartsWith("site.toml:5: "));
+}
+
+TEST(Rules, MayShareAListWithinAFile) {
+    const std::string start = "[lists]\nwords = ['abc', 'def']\n[[fact]]\nid = 'x'\n";
+    EXPECT_EQ(rule_error(start + "match = [{ list = 'words' }, 'ghi']\nexamples = ['def', 'ghi']"),
+              "");
+    EXPECT_EQ(rule_error(start + "match = { list = 'wrods' }"),
+              "site.toml:3: [lists] has no list 'wrods'");
+}
+
+TEST(Rules, MayCompareTwoCaptures) {
+    const std::string fact = R"([[fact]]
+        id = 'x'
+        match = 'wants (?P<asked>\d+) of (?P<free>\d*)'
+        greater = ['asked', 'free']
+        examples = )";
+    EXPECT_EQ(rule_error(fact + "'wants 10 of 9'"), "");
+    EXPECT_NE(rule_error(fact + "'wants 9 of 9'"), "");
+    EXPECT_NE(rule_error(fact + "'wants 9 of '"), "");
 }
 
 TEST(Rules, MayHaveAlternativesThatBeginWithTheSameNonAsciiBytes) {

@@ -30,6 +30,12 @@ TEST(Shells, NameTheLimitsInTheirOwnWords) {
     EXPECT_EQ(verdict_in_a_script("Command terminated by signal 9"), "out-of-memory-kill");
 }
 
+TEST(Shells, ABareKilledIsAKillForMemoryOnlyIfNothingElseFailed) {
+    EXPECT_EQ(verdict_in_a_script("Killed"), "out-of-memory-kill");
+    EXPECT_EQ(verdict_in_a_script("ERROR: the mesh is inverted\nKilled"), "unknown");
+    EXPECT_EQ(verdict_on("Killed\n" + steps(50)), "none");
+}
+
 TEST(Shells, AJobThatAnotherSignalOrItsScriptEndedIsNotHealthy) {
     for (const auto* report :
          {"job.sh: line 1:  4711 Trace/breakpoint trap   solver", "Bad system call", "Abort",

@@ -15,7 +15,8 @@ namespace {
 /// Reads the keys of one table, and remembers which were asked for so as to refuse the rest.
 class RuleTable {
 public:
-    explicit RuleTable(const toml::table& table) : table_(table) {}
+    /// `lists` are the file's, or null.
+    RuleTable(const toml::table& table, const toml::table* lists) : table_(table), lists_(lists) {}
 
     void read(const char* key, std::string& text) {
         if (const auto* node = find(key)) text = text_of(*node, key);
@@ -33,8 +34,8 @@ public:
         const auto* node = find(key);
         if (node == nullptr) return;
         texts.clear();
-        if (!node->is_array()) return texts.push_back(text_of(*node, key));
-        for (const auto& element : *node->as_array()) texts.push_back(text_of(element, key));
+        if (!node->is_array()) return add_texts(*node, key, texts);
+        for (const auto& element : *node->as_array()) add_texts(element, key, texts);
     }
     void read(const char* key, std::vector<Pattern>& patterns) {
         Strings expressions;
@@ -73,8 +74,19 @@ private:
         if (!node.is_string()) throw InputError(fmt::format("{} must be quoted text", key));
         return node.as_string()->get();
     }
+    /// An element is a text, or `{ list = "NAME" }`.
+    void add_texts(const toml::node& element, const char* key, Strings& texts) const {
+        const auto* table = element.as_table();
+        const auto* name = table != nullptr && table->size() == 1 ? table->get("list") : nullptr;
+        if (name == nullptr) return texts.push_back(text_of(element, key));
+        const auto wanted = text_of(*name, "list");
+        const auto* list = lists_ == nullptr ? nullptr : lists_->get_as<toml::array>(wanted);
+        if (list == nullptr) throw InputError(fmt::format("[lists] has no list '{}'", wanted));
+        for (const auto& text : *list) texts.push_back(text_of(text, key));
+    }
 
     const toml::table& table_;
+    const toml::table* lists_;
     Strings known_;
 };
 
@@ -90,7 +102,7 @@ Rule inherited(const std::string& id, Tier tier, const std::vector<Rule>& earlie
             fmt::format("{} is already another kind of rule, at {}", id, first->source));
     }
     Rule rule = *first;
-    rule.needs = rule.unless_seen = rule.unless_after = rule.examples = {};
+    rule.needs = rule.unless_seen = rule.unless_after = rule.greater = rule.examples = {};
     rule.repeated = rule.listed = rule.last_line = false;
     rule.unions.reset();
     return rule;
@@ -119,8 +131,7 @@ bool stands_alone(std::string words) {
     return words.find('{') == words.npos;
 }
 
-Rule read_clue(const toml::table& toml, const std::vector<Rule>& earlier) {
-    RuleTable table(toml);
+Rule read_clue(RuleTable table, const std::vector<Rule>& earlier) {
     std::string id;
     table.read("id", id);
     const auto* first = first_with(id, earlier);
@@ -147,8 +158,27 @@ Rule read_clue(const toml::table& toml, const std::vector<Rule>& earlier) {
     return clue;
 }
 
-Rule read_rule(const toml::table& toml, Tier tier, const std::vector<Rule>& earlier) {
-    RuleTable table(toml);
+/// A message counts only where one stands, after a prefix or a pid, and not within a sentence.
+Rule read_translation(RuleTable table) {
+    static const Pattern punctuation(R"([[:punct:]])");
+    static const Pattern backslash(R"(\\)");
+    std::string english;
+    Strings messages;
+    table.read("english", english);
+    table.read("messages", messages);
+    table.refuse_other_keys();
+    if (english.empty() || messages.empty())
+        throw InputError("a translation needs its english and its messages");
+    for (auto& message : messages) punctuation.replace_in(message, R"(\\\0)");
+    backslash.replace_in(english, R"(\\\\)");
+    return {.id = std::string(translation_id),
+            .tier = Tier::fact,
+            .match = {Pattern(fmt::format(R"(((?m:^)|[:\]] +(?:\d+ )?|\()(?:{})($|[\s():./]))",
+                                          join(messages, "|")))},
+            .rewrite = R"(\1)" + english + R"(\2)"};
+}
+
+Rule read_rule(RuleTable table, Tier tier, const std::vector<Rule>& earlier) {
     std::string id;
     table.read("id", id);
     if (id.empty()) throw InputError("a rule needs an id");
@@ -183,11 +213,14 @@ Rule read_rule(const toml::table& toml, Tier tier, const std::vector<Rule>& earl
         table.read("unless_after", rule.unless_after);
     }
     table.read("listed", rule.listed);
+    table.read("greater", rule.greater);
     table.read("title", rule.title);
     read_words(table, rule);
     read_patterns(table, rule);
     table.refuse_other_keys();
     if (rule.match.empty() && !rule.variant) throw InputError(id + " has nothing to match");
+    if (!rule.greater.empty() && (rule.greater.size() != 2 || reads_only_the_end(rule)))
+        throw InputError("greater takes two captures' names, and no last_line or at_end");
     if (rule.last_line && !(rule.before.empty() && rule.after.empty()))
         throw InputError("a last_line rule reads no lines before or after");
     if (rule.summary.empty()) rule.summary = rule.title;
@@ -199,11 +232,34 @@ Tier tier_of_section(std::string_view name) {
     if (name == "cause") return Tier::reason;
     const auto tier = enum_named<Tier>(name);
     if (tier && *tier >= Tier::consequence) return *tier;
-    throw InputError(fmt::format(
-        "'{}' is not [[cause]], [[clue]], [[consequence]], [[harmless]] or [[fact]]", name));
+    throw InputError(
+        fmt::format("'{}' is not [[cause]], [[clue]], [[consequence]], [[harmless]], [[fact]], "
+                    "[[translation]] or [lists]",
+                    name));
+}
+
+void check_section(std::string_view name, const toml::node& section) {
+    if (name != "clue" && name != "translation") tier_of_section(name);
+    if (!section.is_array_of_tables()) throw InputError(fmt::format("write [[{}]]", name));
+}
+
+Rule read_table(std::string_view section, const RuleTable& table,
+                const std::vector<Rule>& earlier) {
+    if (section == "clue") return read_clue(table, earlier);
+    if (section == "translation") return read_translation(table);
+    return read_rule(table, tier_of_section(section), earlier);
 }
 
 }  // namespace
+
+bool fits_its_numbers(const Rule& rule, const Captures& captures) {
+    if (rule.greater.empty()) return true;
+    const auto number = [&](const std::string& name) {
+        return to_number<std::uint64_t>(captures[name]);
+    };
+    const auto lesser = number(rule.greater.back());
+    return lesser && number(rule.greater.front()) > lesser;
+}
 
 const Pattern* pattern_in(std::string_view line, const Rule& rule) {
     const auto is_found = [&](const Pattern& pattern) { return pattern.found_in(line); };
@@ -231,16 +287,15 @@ void parse_rules(std::string_view name, std::string_view toml, std::vector<Rule>
     };
     try {
         check_toml_depth(toml);
-        for (const auto& [key, section] : toml::parse(toml)) {
+        const auto file = toml::parse(toml);
+        const auto* lists = file.get_as<toml::table>("lists");
+        for (const auto& [key, section] : file) {
+            if (&section == lists) continue;
             move_to(section.source());
-            const bool are_clues = key.str() == "clue";
-            const Tier tier = are_clues ? Tier::fact : tier_of_section(key.str());
-            if (!section.is_array_of_tables())
-                throw InputError(fmt::format("write [[{}]]", key.str()));
+            check_section(key.str(), section);
             for (const auto& table : *section.as_array()) {
                 move_to(table.source());
-                rules.push_back(are_clues ? read_clue(*table.as_table(), rules)
-                                          : read_rule(*table.as_table(), tier, rules));
+                rules.push_back(read_table(key.str(), {*table.as_table(), lists}, rules));
                 rules.back().source = place;
             }
         }

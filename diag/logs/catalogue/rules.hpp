@@ -104,11 +104,15 @@ struct Rule {
     Strings unless_seen;
     /// Ids of which none may be above the line in its file.
     Strings unless_after;
+    /// Two captures' names, or none. Holds only if the first is the greater number.
+    Strings greater;
     /// Holds only if its id is seen more than once in its tier.
     bool repeated = false;
     Strings examples;
     /// For a clue: the cause that its lines suggest, with no patterns. See verdict/clue.hpp.
     std::shared_ptr<const Rule> suggests;
+    /// For a translation: what replaces a match of its one pattern. See scan/translation.hpp.
+    std::string rewrite;
 
     /// "FILE:LINE", for messages.
     std::string source;
@@ -117,6 +121,7 @@ struct Rule {
 inline constexpr std::string_view unknown_id = "unknown";
 /// The fact under which all clues are kept, so that no condition takes one for its cause.
 inline constexpr std::string_view clue_id = "[[clue]]";
+inline constexpr std::string_view translation_id = "[[translation]]";
 /// Captured from a line that ties ranks of the job's world to its host and process.
 inline constexpr std::string_view placed_capture = "placed";
 /// Captured from srun's reports and tags. A task is a rank unless it is another launcher's.
@@ -178,6 +183,9 @@ inline bool reads_only_the_end(const Rule& rule) { return rule.at_end || rule.la
 inline bool tells_of_failure(const Rule& rule) {
     return rule.tier < Tier::warning || rule.tier == Tier::consequence;
 }
+
+/// Whether what a line gave meets the rule's `greater`.
+bool fits_its_numbers(const Rule& rule, const Captures& captures);
 
 /// The first of the rule's patterns that the line holds. Null if none, or if an `unless` is there
 /// too.

@@ -95,9 +95,17 @@ void Matcher::begin_rerun(std::uint64_t lines_above) {
 void Matcher::begin_run(std::uint64_t lines_above) {
     lines_above_ = lines_above;
     file_has_errors_ = run_was_flushed_ = false;
+    originals_.clear();
     accounts_.begin_file(*file_, file_kind_);
     progress_.begin_file();
     first_work_.begin_file();
+}
+
+void Matcher::quote_instead(std::uint64_t line, std::string_view original) {
+    // As many as may be among a log's last words.
+    constexpr std::size_t max_originals = 64;
+    originals_[line] = original.substr(0, max_quoted_bytes);
+    if (originals_.size() > max_originals) originals_.erase(originals_.begin());
 }
 
 void Matcher::flush() {
@@ -300,8 +308,8 @@ std::vector<Matcher::Match> Matcher::matches_in(const Record& record,
             continue;
         }
         for (const auto& detail : rule->details) detail.capture(record.text, captures);
-
-        matches.push_back({rule, signature.pattern, std::move(captures)});
+        if (fits_its_numbers(*rule, captures))
+            matches.push_back({rule, signature.pattern, std::move(captures)});
     }
     const auto hiding = [](const Match& match) { return match.rule->hides; };
     if (std::ranges::any_of(matches, hiding)) std::erase_if(matches, std::not_fn(hiding));
@@ -336,12 +344,14 @@ void Matcher::count(Match& match, const Record& record, const Surroundings& arou
     if (match.only_counts(header.seconds, around.after))
         return count_again(*match.sighting, header.seconds, around.line);
     const Rule& rule = *match.rule;
+    const auto original = originals_.find(around.line);
+    const auto quoted = original == originals_.end() ? record.text : original->second;
     Sighting sighting{.rule = &rule,
                       .pid = header.pid,
                       .file_kind = file_kind_,
                       .captures = match.captures,
                       .file = file_,
-                      .text = excerpt(record.text, *match.pattern),
+                      .text = excerpt(quoted, *match.pattern),
                       .clock = header.clock,
                       .seconds = header.seconds,
                       .last_seconds = header.seconds,

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -56,6 +57,9 @@ public:
     /// A line's number in the file as it was given.
     std::uint64_t source_line(std::uint64_t line) const;
     Evidence quote(std::string_view text, std::uint64_t line) const;
+    /// The records of this line are a translation, and its own words are the evidence.
+    void quote_instead(std::uint64_t line, std::string_view original);
+    bool has_translated() const { return !originals_.empty(); }
     /// Whether a literal can still lead to something new.
     bool wants(std::uint32_t literal) const { return !spent_[literal]; }
     void match(const Record& record, std::span<const LiteralHit> hits, const Surroundings& around);
@@ -128,6 +132,8 @@ private:
     bool run_was_flushed_ = false;
     /// The first file by name with no error, a program's output and a result. It is the one quoted.
     std::shared_ptr<const std::string> first_quiet_work_;
+    /// The last lines that were translated, by number.
+    std::map<std::uint64_t, std::string> originals_;
     std::vector<bool> spent_;
     /// By a record's text without its time and pointers, so that a flood runs no pattern twice.
     std::unordered_map<std::string, std::vector<Match>, RepeatKey::Hash> known_;

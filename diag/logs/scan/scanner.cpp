@@ -8,6 +8,7 @@
 #include "base/error.hpp"
 #include "diag/logs/scan/ignored_exception.hpp"
 #include "diag/logs/scan/reruns.hpp"
+#include "diag/logs/scan/translation.hpp"
 #include "diag/logs/text/cleaning.hpp"
 
 namespace fabscope::diag {
@@ -36,7 +37,9 @@ std::size_t past_last_break(std::string_view text) {
 
 Scanner::Scanner(const Catalogue& catalogue, LiteralSearch search, Matcher::Sink sink,
                  JobIds wanted)
-    : search_(std::move(search)), matcher_(catalogue, std::move(sink), std::move(wanted)) {}
+    : catalogue_(catalogue),
+      search_(std::move(search)),
+      matcher_(catalogue, std::move(sink), std::move(wanted)) {}
 
 ScanResult Scanner::scan(const Stream& text, LogFile file) {
     named_job_ = file.named_job;
@@ -56,7 +59,7 @@ ScanResult Scanner::scan(const Stream& text, LogFile file) {
     clean_up_to(filled_);
     read_up_to(cleaned_);
     while (skip_to_rerun(result)) read_up_to(cleaned_);
-    matcher_.match_ending(ending(), line_, search_);
+    match_ending();
     matcher_.flush();
     return result;
 }
@@ -179,7 +182,8 @@ void Scanner::count_repeats_up_to(std::size_t end) {
 bool Scanner::count_if_repeat(std::string_view line) {
     if (matcher_.count_repeated_line(line, line_)) return true;
     split_records(line, records_);
-    return records_.size() == 1 && matcher_.count_repeat(records_[0], surroundings_of(records_[0]));
+    return records_.size() == 1 &&
+           matcher_.count_repeat(records_[0], surroundings_of(records_[0].text));
 }
 
 /// Sees to what a matched line says of the text below it.
@@ -196,9 +200,9 @@ std::span<char> Scanner::text_from(std::size_t start) {
     return {buffer_.data() + start, cleaned_ - start};
 }
 
-Surroundings Scanner::surroundings_of(const Record& record) const {
-    const auto start = offset_of(record.text);
-    const auto stop = start + record.text.size();
+Surroundings Scanner::surroundings_of(std::string_view text) const {
+    const auto start = offset_of(text);
+    const auto stop = start + text.size();
     return {.line = line_,
             .before = view(start - std::min(start, window_bytes), start),
             .after = view(stop, std::min(stop + window_bytes, cleaned_))};
@@ -231,14 +235,36 @@ void Scanner::search_up_to(std::size_t end) {
 }
 
 void Scanner::match_line(std::string_view line, std::span<const LiteralHit> hits) {
+    if (const auto english = in_english(line, hits, catalogue_)) {
+        matcher_.quote_instead(line_, line);
+        std::vector<LiteralHit> own;
+        search_(*english, own);
+        split_records(*english, records_);
+        return match_records(english->data(), own,
+                             [&](const Record&) { return surroundings_of(line); });
+    }
     split_records(line, records_);
+    match_records(buffer_.data() + searched_, hits,
+                  [&](const Record& record) { return surroundings_of(record.text); });
+}
+
+/// The offsets of `hits` count from `searched`.
+void Scanner::match_records(const char* searched, std::span<const LiteralHit> hits,
+                            const auto& surroundings) {
     for (const auto& record : records_) {
-        const auto stop = offset_of(record.text) + record.text.size();
-        const auto is_later = [&](LiteralHit hit) { return searched_ + hit.offset >= stop; };
+        const char* stop = record.text.data() + record.text.size();
+        const auto is_later = [&](LiteralHit hit) { return searched + hit.offset >= stop; };
         const auto own = std::ranges::find_if(hits, is_later) - hits.begin();
-        if (own > 0) matcher_.match(record, hits.first(own), surroundings_of(record));
+        if (own > 0) matcher_.match(record, hits.first(own), surroundings(record));
         hits = hits.subspan(own);
     }
+}
+
+void Scanner::match_ending() {
+    std::vector<LiteralHit> hits;
+    if (matcher_.has_translated()) search_(ending(), hits);
+    const auto english = in_english(ending(), hits, catalogue_);
+    matcher_.match_ending(english ? *english : ending(), line_, search_);
 }
 
 }  // namespace fabscope::diag

@@ -59,15 +59,19 @@ private:
     void count_repeats_up_to(std::size_t end);
     bool count_if_repeat(std::string_view line);
     void search_up_to(std::size_t end);
-    Surroundings surroundings_of(const Record& record) const;
+    Surroundings surroundings_of(std::string_view text) const;
     void follow_up(std::string_view line);
     std::span<char> text_from(std::size_t start);
     void match_line(std::string_view line, std::span<const LiteralHit> hits);
+    void match_records(const char* searched, std::span<const LiteralHit> hits,
+                       const auto& surroundings);
+    void match_ending();
     std::size_t offset_of(std::string_view text) const { return text.data() - buffer_.data(); }
     std::string_view view(std::size_t from, std::size_t to) const {
         return {buffer_.data() + from, to - from};
     }
 
+    const Catalogue& catalogue_;
     LiteralSearch search_;
     Matcher matcher_;
     std::vector<LiteralHit> hits_;

@@ -1,0 +1,20 @@
+#pragma once
+
+// The shell and the C library speak the user's language. Their messages are put back into English,
+// so that no rule needs to know another.
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "diag/logs/catalogue/catalogue.hpp"
+
+namespace fabscope::diag {
+
+/// Nothing if the text holds no message that a `[[translation]]` knows. `hits` are those of the
+/// prefilter in it. Its lines stay as many.
+std::optional<std::string> in_english(std::string_view text, std::span<const LiteralHit> hits,
+                                      const Catalogue& catalogue);
+
+}  // namespace fabscope::diag
