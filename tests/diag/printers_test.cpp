@@ -113,6 +113,16 @@ TEST(Printers, AreThoseOfTorchrunsSummariesAndNotEveryTaskThatFailedWithThem) {
               "filesystem-unwritable on n1");
 }
 
+TEST(Printers, AreNotTheLineNumbersOfGrep) {
+    const auto ranks_below = [](const std::string& line) {
+        return root_of(line + "\n812: " + full_disk).ranks;
+    };
+    EXPECT_EQ(ranks_below("40:reading the mesh"), std::vector<int>{});
+    EXPECT_EQ(ranks_below("811-reading the mesh"), std::vector<int>{});
+    EXPECT_EQ(ranks_below(" 40: reading the mesh"), std::vector{812});
+    EXPECT_EQ(ranks_below("12:30:05 reading the mesh"), std::vector{812});
+}
+
 TEST(Printers, SshNamesTheHostWhoseKeyItRefused) {
     for (const std::string reason :
          {"Host key for n2 has changed and you have requested strict checking.\n",

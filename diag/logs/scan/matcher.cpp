@@ -58,11 +58,12 @@ void capture_before(const Pattern& pattern, std::string_view text, Captures& cap
     }
 }
 
-void add_rank_tag(std::string_view line, Captures& captures) {
+void add_rank_tag(std::string_view line, const Surroundings& around, Captures& captures) {
     if (!captures["rank"].empty() || !captures[task_capture].empty()) return;
     // Its lines carry the tag of the host's first task, unless they are from one about to start.
     if (mentions(line, "slurmstepd") && !mentions(line, "execve()")) return;
     const auto tag = printing_rank(line);
+    if (tag.is_a_task && is_numbered_by_grep(line, around.before, around.after)) return;
     captures.add("rank", tag.number);
     if (tag.is_a_task) captures.add(task_capture, tag.number);
 }
@@ -366,7 +367,7 @@ void Matcher::count(Match& match, const Record& record, const Surroundings& arou
             std::max(bytes_after, capture_after(pattern, around.after, sighting.captures));
     }
     if ((rule.tier < Tier::consequence || rule.suggests) && header.clock != Clock::cann_local)
-        add_rank_tag(record.text, sighting.captures);
+        add_rank_tag(record.text, around, sighting.captures);
     const bool is_heading = rule.id == account_heading_id;
     if (is_heading) accounts_.read_heading(record.text, around.line);
     const bool may_be_listed = rule.listed || rule.at_end || file_kind_ == FileKind::system_log;

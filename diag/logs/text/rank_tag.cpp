@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "diag/logs/text/lines.hpp"
 #include "diag/logs/text/pattern.hpp"
 
 namespace fabscope::diag {
@@ -53,6 +54,13 @@ RankTag printing_rank(std::string_view line) {
     cray.capture(line, captures);
     const bool is_a_task = captures["rank"].empty();
     return {std::string(captures[is_a_task ? "task" : "rank"]), is_a_task};
+}
+
+bool is_numbered_by_grep(std::string_view line, std::string_view before, std::string_view after) {
+    // srun always follows its tag with a space, and a time has a digit there.
+    static const Pattern numbered(R"((?m)^\d+[:-][^\s\d])");
+    return !line.empty() && is_digit(line.front()) &&
+           (numbered.found_in(before) || numbered.found_in(after));
 }
 
 bool has_rank_tag(std::string_view line) {

@@ -16,6 +16,10 @@ struct RankTag {
 
 RankTag printing_rank(std::string_view line);
 
+/// Whether grep -n numbered the line, as the lines beside it show. Its number before an indented
+/// line reads like a tag of srun's.
+bool is_numbered_by_grep(std::string_view line, std::string_view before, std::string_view after);
+
 bool has_rank_tag(std::string_view line);
 
 /// The numbers in all of its tags, which tell one printer from another. Empty if it has no tag.
