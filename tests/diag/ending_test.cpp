@@ -227,6 +227,15 @@ TEST(Ending, SshsTimeoutIsALostHostOnlyWhileHydraWaitsForIt) {
     EXPECT_EQ(verdict_on(silence + limit), "node-failure on n2");
     EXPECT_EQ(root_of(limit + silence).id, "time-limit");
     EXPECT_EQ(verdict_on(silence + greetings), "none");
+    EXPECT_EQ(verdict_on(steps(4) + silence), "node-failure on n2");
+}
+
+TEST(Ending, AKilledTaskExplainsOnlyTheConnectionsThatFailBelowIt) {
+    const std::string killed = "srun: error: n2: task 2: Killed\n";
+    const std::string refused =
+        "WARNING: Open MPI failed to TCP connect to a peer MPI process.  This\n";
+    EXPECT_EQ(verdict_on(killed + refused), "out-of-memory-kill on n2");
+    EXPECT_EQ(root_of(refused + killed).id, "tcp-connect-failed");
 }
 
 TEST(Ending, AStepsTerminationIsACancellationUnlessSrunAskedForIt) {

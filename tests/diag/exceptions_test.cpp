@@ -175,6 +175,28 @@ TEST(Exceptions, ASyntaxErrorHasNoTraceback) {
     EXPECT_EQ(verdict_on("SyntaxError: invalid syntax\n" + steps(60)), "none");
 }
 
+TEST(Exceptions, AnIgnoredOneEndsAtItsNameAndNotAtAFunctionsLikeIt) {
+    EXPECT_EQ(verdict_on(steps(5) + "Exception ignored in: <function Context.__del__ at 0x7f00>\n"
+                                    "Traceback (most recent call last):\n"
+                                    "  File \"gl.py\", line 9, in checkError\n    raise kind()\n"
+                                    "gl.EGLError: no display\n"),
+              "none");
+}
+
+TEST(Exceptions, APlainOneIsACrashUnlessItSpeaksOfAnotherProcess) {
+    EXPECT_EQ(verdict_on(script_traceback + "Exception: the mesh has no cells\n"),
+              "application-crash");
+    EXPECT_EQ(verdict_on(script_traceback + "Exception: worker 3 is gone\n"), "unknown");
+}
+
+TEST(Exceptions, ALoadersWorkerThatWasKilledIsNoCrash) {
+    EXPECT_EQ(verdict_on(script_traceback +
+                         "RuntimeError: DataLoader worker (pid 41) is killed by signal: Killed.\n" +
+                         script_traceback +
+                         "RuntimeError: DataLoader worker (pid(s) 41) exited unexpectedly\n"),
+              "out-of-memory-kill");
+}
+
 TEST(Exceptions, AnotherRunsFinishClearsNoUncaughtException) {
     const auto traceback = [](std::string_view function, std::string_view exception) {
         return fmt::format(

@@ -43,8 +43,8 @@ void blank_call_stack(std::span<char> text) {
 
 bool is_exception(std::string_view line) {
     static const Pattern exception(
-        R"((?:^|[\s>:\]])[\w.]*[a-zOS](?:Error|Exception|Exit)(?::|\s*$))");
-    return exception.found_in(line) && !line.ends_with(':');
+        R"((?:^|[\s>:\]])[\w.]*[A-Za-z](?:Error|Exception|Exit)(?::|\s*$))");
+    return exception.found_in(line) && !line.ends_with(':') && !is_frame(line);
 }
 
 void blank_traceback_of(std::string_view announcement, std::span<char> following) {
