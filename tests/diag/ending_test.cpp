@@ -238,6 +238,15 @@ TEST(Ending, AKilledTaskExplainsOnlyTheConnectionsThatFailBelowIt) {
     EXPECT_EQ(root_of(refused + killed).id, "tcp-connect-failed");
 }
 
+TEST(Ending, ARankThatAbortsIsThePeerThatTheOthersLost) {
+    const std::string lost =
+        "An MPI communication peer process has unexpectedly disconnected.  This\n";
+    const std::string abort = "[n2:04021] Signal: Aborted (6)\n";
+    EXPECT_EQ(verdict_on(abort + lost), "application-crash on n2");
+    EXPECT_EQ(root_of(lost + "[n2:04021] *** An error occurred in MPI_Recv\n" + abort).id,
+              "peer-died");
+}
+
 TEST(Ending, AStepsTerminationIsACancellationUnlessSrunAskedForIt) {
     const std::string end =
         "slurmstepd: error: *** STEP 1.0 ON n1 CANCELLED AT 2026-01-02T03:04:05 ***\n"
