@@ -233,7 +233,8 @@ TEST(Ending, SshsTimeoutIsALostHostOnlyWhileHydraWaitsForIt) {
 TEST(Ending, AKilledTaskExplainsOnlyTheConnectionsThatFailBelowIt) {
     const std::string killed = "srun: error: n2: task 2: Killed\n";
     const std::string refused =
-        "WARNING: Open MPI failed to TCP connect to a peer MPI process.  This\n";
+        "WARNING: Open MPI failed to TCP connect to a peer MPI process.  This\n"
+        "  Error:      Operation now in progress (115)\n";
     EXPECT_EQ(verdict_on(killed + refused), "out-of-memory-kill on n2");
     EXPECT_EQ(root_of(refused + killed).id, "tcp-connect-failed");
 }
