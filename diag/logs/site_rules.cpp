@@ -60,6 +60,7 @@ Catalogue catalogue_with(const Strings& rule_files) {
     const auto built_in_count = rules.size();
     for (const auto& file : rule_files)
         parse_rules(file, read_text_file(file, max_rule_file_bytes), rules);
+    for (auto& rule : std::span(rules).subspan(built_in_count)) rule.is_a_sites = true;
     Catalogue catalogue(std::move(rules));
     for (const auto& rule : std::span(catalogue.rules()).subspan(built_in_count))
         check_rule(rule, catalogue);

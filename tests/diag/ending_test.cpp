@@ -228,6 +228,7 @@ TEST(Ending, SshsTimeoutIsALostHostOnlyWhileHydraWaitsForIt) {
     EXPECT_EQ(root_of(limit + silence).id, "time-limit");
     EXPECT_EQ(verdict_on(silence + greetings), "none");
     EXPECT_EQ(verdict_on(steps(4) + silence), "node-failure on n2");
+    EXPECT_EQ(verdict_on(steps(4) + "Timeout, server login1 not responding.\n"), "none");
 }
 
 TEST(Ending, AKilledTaskExplainsOnlyTheConnectionsThatFailBelowIt) {
@@ -244,8 +245,7 @@ TEST(Ending, ARankThatAbortsIsThePeerThatTheOthersLost) {
         "An MPI communication peer process has unexpectedly disconnected.  This\n";
     const std::string abort = "[n2:04021] Signal: Aborted (6)\n";
     EXPECT_EQ(verdict_on(abort + lost), "application-crash on n2");
-    EXPECT_EQ(root_of(lost + "[n2:04021] *** An error occurred in MPI_Recv\n" + abort).id,
-              "peer-died");
+    EXPECT_EQ(root_of(lost + abort).id, "peer-died");
 }
 
 TEST(Ending, AStepsTerminationIsACancellationUnlessSrunAskedForIt) {

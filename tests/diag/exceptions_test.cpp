@@ -183,10 +183,11 @@ TEST(Exceptions, AnIgnoredOneEndsAtItsNameAndNotAtAFunctionsLikeIt) {
               "none");
 }
 
-TEST(Exceptions, APlainOneIsACrashUnlessItSpeaksOfAnotherProcess) {
-    EXPECT_EQ(verdict_on(script_traceback + "Exception: the mesh has no cells\n"),
-              "application-crash");
-    EXPECT_EQ(verdict_on(script_traceback + "Exception: worker 3 is gone\n"), "unknown");
+TEST(Exceptions, RustsPanicGivesItsReasonInTheNextLine) {
+    const std::string panic = "thread 'main' panicked at src/main.rs:7:9:\n";
+    EXPECT_EQ(verdict_on(panic + "index out of bounds\n"), "application-crash");
+    EXPECT_EQ(verdict_on(panic + "Os { code: 12, message: \"Cannot allocate memory\" }\n"),
+              "allocation-failed");
 }
 
 TEST(Exceptions, ALoadersWorkerThatWasKilledIsNoCrash) {

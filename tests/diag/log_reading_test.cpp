@@ -62,6 +62,12 @@ TEST(Rules, MayShareAListWithinAFile) {
               "site.toml:3: [lists] has no list 'wrods'");
 }
 
+TEST(Rules, OfASiteMayMatchWordsThatHaveATranslation) {
+    EXPECT_EQ(rule_error("[[fact]]\nid = 'x'\nmatch = 'Lizenz : Keine Berechtigung'\n"
+                         "examples = ['Lizenz : Keine Berechtigung']"),
+              "");
+}
+
 TEST(Rules, MayCompareTwoCaptures) {
     const std::string fact = R"([[fact]]
         id = 'x'

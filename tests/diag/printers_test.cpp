@@ -120,6 +120,7 @@ TEST(Printers, AreNotTheLineNumbersOfGrep) {
     EXPECT_EQ(ranks_below("40:reading the mesh"), std::vector<int>{});
     EXPECT_EQ(ranks_below("811-reading the mesh"), std::vector<int>{});
     EXPECT_EQ(ranks_below(" 40: reading the mesh"), std::vector{812});
+    EXPECT_EQ(ranks_below("64-bit build"), std::vector{812});
     EXPECT_EQ(ranks_below("12:30:05 reading the mesh"), std::vector{812});
 }
 

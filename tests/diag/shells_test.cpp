@@ -60,6 +60,20 @@ TEST(Shells, SayThatTheProgramOrTheLauncherIsMissing) {
         EXPECT_EQ(verdict_on(std::string(report) + '\n'), "executable-not-found") << report;
 }
 
+TEST(Shells, AMissingHelperDoesNotDisplaceALaterError) {
+    for (const std::string report :
+         {"job.sh: line 1: /opt/tools/bin/plot: No such file or directory\n",
+          "/usr/bin/python3: No module named plots\n"})
+        EXPECT_EQ(verdict_on(report + steps(60) + "ERROR: negative density\n"), "unknown")
+            << report;
+}
+
+TEST(Shells, AnErrorOfTheSetUpLongBeforeDoesNotHideAKill) {
+    EXPECT_EQ(verdict_on("job.sh: line 3: plot: command not found\n" + steps(900) +
+                         "srun: error: n3: task 5: Killed\n"),
+              "out-of-memory-kill on n3");
+}
+
 TEST(Shells, AWrappersStatusTellsWhichSignalEndedItsRank) {
     const auto ended_with = [](const std::string& status) {
         return root_of(

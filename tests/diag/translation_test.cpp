@@ -43,6 +43,19 @@ TEST(Translation, HoldsForWhatAJobGoesOnFrom) {
               "none");
 }
 
+TEST(Translation, LeavesRemarksAloneWhoseOtherWordsItDoesNotKnow) {
+    for (const auto* line :
+         {"rm: 无法删除'core.*': 没有那个文件或目录", "job.sh: fork: 重试: 资源暂时不可用",
+          "Warnung: cache: Keine Berechtigung"})
+        EXPECT_EQ(verdict_on(steps(2) + line + '\n'), "none") << line;
+}
+
+TEST(Translation, QuotesTheMessageBehindAProgressBar) {
+    const auto root = root_of(std::string(900, '#') + "\r段错误 (核心已转储)\n");
+    EXPECT_EQ(root.id, "application-crash");
+    EXPECT_EQ(root.evidence.front().text, "段错误 (核心已转储)");
+}
+
 TEST(Translation, LeavesWordsInASentenceAlone) {
     for (const auto* line : {"这不是段错误，而是警告", "段错误已经修好了", "status: Abandoned"})
         EXPECT_EQ(verdict_on(steps(2) + line + '\n'), "none") << line;

@@ -167,14 +167,15 @@ Rule read_translation(RuleTable table) {
     table.read("english", english);
     table.read("messages", messages);
     table.refuse_other_keys();
-    if (english.empty() || messages.empty())
-        throw InputError("a translation needs its english and its messages");
+    if (english.empty() || english.find_first_of("\r\n") != english.npos || messages.empty())
+        throw InputError("a translation needs one line of english, and its messages");
     for (auto& message : messages) punctuation.replace_in(message, R"(\\\0)");
     backslash.replace_in(english, R"(\\\\)");
     return {.id = std::string(translation_id),
             .tier = Tier::fact,
-            .match = {Pattern(fmt::format(R"(((?m:^)|[:\]] +(?:\d+ )?|\()(?:{})($|[\s():./]))",
-                                          join(messages, "|")))},
+            .match = {Pattern(fmt::format(
+                R"((^ *|[:\]>-] *(?:\d+ )?|\dZ |[('"]|，)(?:{})(\s*$|  | ?[(./]|[):,'"]|。))",
+                join(messages, "|")))},
             .rewrite = R"(\1)" + english + R"(\2)"};
 }
 

@@ -114,6 +114,7 @@ struct Rule {
     /// For a translation: what replaces a match of its one pattern. See scan/translation.hpp.
     std::string rewrite;
 
+    bool is_a_sites = false;
     /// "FILE:LINE", for messages.
     std::string source;
 };

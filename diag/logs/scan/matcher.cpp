@@ -105,7 +105,9 @@ void Matcher::begin_run(std::uint64_t lines_above) {
 void Matcher::quote_instead(std::uint64_t line, std::string_view original) {
     // As many as may be among a log's last words.
     constexpr std::size_t max_originals = 64;
-    originals_[line] = original.substr(0, max_quoted_bytes);
+    // The system's message comes last.
+    originals_[line] =
+        original.substr(original.size() - std::min(original.size(), max_quoted_bytes));
     if (originals_.size() > max_originals) originals_.erase(originals_.begin());
 }
 

@@ -235,12 +235,13 @@ void Scanner::search_up_to(std::size_t end) {
 }
 
 void Scanner::match_line(std::string_view line, std::span<const LiteralHit> hits) {
-    if (const auto english = in_english(line, hits, catalogue_)) {
-        matcher_.quote_instead(line_, line);
+    if (const auto translation = in_english(line, hits, catalogue_)) {
+        const auto& [english, original] = *translation;
+        matcher_.quote_instead(line_, original);
         std::vector<LiteralHit> own;
-        search_(*english, own);
-        split_records(*english, records_);
-        return match_records(english->data(), own,
+        search_(english, own);
+        split_records(english, records_);
+        return match_records(english.data(), own,
                              [&](const Record&) { return surroundings_of(line); });
     }
     split_records(line, records_);
@@ -263,8 +264,8 @@ void Scanner::match_records(const char* searched, std::span<const LiteralHit> hi
 void Scanner::match_ending() {
     std::vector<LiteralHit> hits;
     if (matcher_.has_translated()) search_(ending(), hits);
-    const auto english = in_english(ending(), hits, catalogue_);
-    matcher_.match_ending(english ? *english : ending(), line_, search_);
+    const auto translation = in_english(ending(), hits, catalogue_);
+    matcher_.match_ending(translation ? translation->english : ending(), line_, search_);
 }
 
 }  // namespace fabscope::diag

@@ -1,9 +1,11 @@
 #include "diag/logs/text/rank_tag.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 
-#include "diag/logs/text/lines.hpp"
+#include "diag/logs/text/cleaning.hpp"
 #include "diag/logs/text/pattern.hpp"
 
 namespace fabscope::diag {
@@ -58,9 +60,14 @@ RankTag printing_rank(std::string_view line) {
 
 bool is_numbered_by_grep(std::string_view line, std::string_view before, std::string_view after) {
     // srun always follows its tag with a space, and a time has a digit there.
-    static const Pattern numbered(R"((?m)^\d+[:-][^\s\d])");
-    return !line.empty() && is_digit(line.front()) &&
-           (numbered.found_in(before) || numbered.found_in(after));
+    static const Pattern found(R"(\n\d+:[^\s\d])");
+    const auto number = to_number<std::uint64_t>(line.substr(0, line.find(':')));
+    if (!number) return false;
+    // The first of several lines may be cut.
+    if (count_newlines(before) > 1) before.remove_prefix(before.find('\n'));
+    const auto lines = fmt::format("\n{}\n{}", before, after);
+    return found.found_in(lines) || mentions(lines, fmt::format("\n{}-", *number - 1)) ||
+           mentions(lines, fmt::format("\n{}-", *number + 1));
 }
 
 bool has_rank_tag(std::string_view line) {

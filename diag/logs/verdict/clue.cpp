@@ -75,8 +75,8 @@ private:
         if (clue.line == error.line) return true;
         const auto rank = clue.number("rank");
         if (rank && error.number("rank").value_or(*rank) != *rank) return false;
-        // Above an exception stands its source code. C++ and Julia may go on in a second line.
-        static const Pattern goes_on("terminate called after|LoadError: ");
+        // Above an exception stands its source code. C++, Julia and Rust may use a second line.
+        static const Pattern goes_on("terminate called after|LoadError: |panicked at ");
         if (clue.line == error.line + 1 && goes_on.found_in(error.text)) return true;
         // A lost connection beside another error is most often a witness's.
         if (cause_of(&clue).tier != Tier::reason || error.rule->id == "application-crash")

@@ -201,6 +201,7 @@ bool conditions_hold(const Sighting& line, const Job& job, Fate fate) {
             rule.from_outside && other->rule->incidental && is_above(line, *other);
         return other->rule->id != unknown_id ||
                (other->rule->tier != Tier::warning && !errors_are_past && !follows_end &&
+                !(other->rule->at_start && is_far_above_failure(*other, job)) &&
                 !is_ruled_out_by_order(*other, job));
     };
     const auto is_seen = [&](const std::string& id) {
