@@ -13,6 +13,13 @@ TEST(FalseAlarms, AClosedPipeIsNoFailureButAFullDiskIs) {
     EXPECT_NE(verdict_on("JOB DONE\ncat: write error: No space left on device\n"), "none");
 }
 
+TEST(FalseAlarms, ASettingThatNamesAnErrorIsNone) {
+    for (const std::string line :
+         {"stop on solver error: yes   restart: no\n", "Abort on error: true\n"})
+        EXPECT_EQ(verdict_on(line + steps(2)), "none") << line;
+    EXPECT_EQ(verdict_on("error: on rank 3 the mesh is inverted\n"), "unknown");
+}
+
 TEST(FalseAlarms, TheTraceOfAClosedCommunicatorIsNoLastWord) {
     const std::string finished =
         "JOB DONE\nn1:7:9 [0] proxy.cc:1 NCCL WARN [Service thread] Accept failed Success\n";
