@@ -1,8 +1,10 @@
 #include "diag/logs/catalogue/rules.hpp"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
+#include <functional>
 
 #include "base/collections.hpp"
 #include "base/error.hpp"
@@ -160,7 +162,6 @@ Rule read_clue(RuleTable table, const std::vector<Rule>& earlier) {
 
 /// A message counts only where one stands, after a prefix or a pid, and not within a sentence.
 Rule read_translation(RuleTable table) {
-    static const Pattern punctuation(R"([[:punct:]])");
     static const Pattern backslash(R"(\\)");
     std::string english;
     Strings messages;
@@ -169,7 +170,7 @@ Rule read_translation(RuleTable table) {
     table.refuse_other_keys();
     if (english.empty() || english.find_first_of("\r\n") != english.npos || messages.empty())
         throw InputError("a translation needs one line of english, and its messages");
-    for (auto& message : messages) punctuation.replace_in(message, R"(\\\0)");
+    for (auto& message : messages) message = RE2::QuoteMeta(message);
     backslash.replace_in(english, R"(\\\\)");
     return {.id = std::string(translation_id),
             .tier = Tier::fact,
@@ -239,16 +240,15 @@ Tier tier_of_section(std::string_view name) {
                     name));
 }
 
-void check_section(std::string_view name, const toml::node& section) {
-    if (name != "clue" && name != "translation") tier_of_section(name);
-    if (!section.is_array_of_tables()) throw InputError(fmt::format("write [[{}]]", name));
-}
-
-Rule read_table(std::string_view section, const RuleTable& table,
-                const std::vector<Rule>& earlier) {
-    if (section == "clue") return read_clue(table, earlier);
-    if (section == "translation") return read_translation(table);
-    return read_rule(table, tier_of_section(section), earlier);
+/// What reads each table of a section, given the rules before it.
+std::function<Rule(const RuleTable&)> reader_of(std::string_view section,
+                                                const std::vector<Rule>& earlier) {
+    if (section == "translation") return read_translation;
+    if (section == "clue")
+        return [&earlier](const RuleTable& table) { return read_clue(table, earlier); };
+    return [&earlier, tier = tier_of_section(section)](const RuleTable& table) {
+        return read_rule(table, tier, earlier);
+    };
 }
 
 }  // namespace
@@ -293,10 +293,12 @@ void parse_rules(std::string_view name, std::string_view toml, std::vector<Rule>
         for (const auto& [key, section] : file) {
             if (&section == lists) continue;
             move_to(section.source());
-            check_section(key.str(), section);
+            const auto read = reader_of(key.str(), rules);
+            if (!section.is_array_of_tables())
+                throw InputError(fmt::format("write [[{}]]", key.str()));
             for (const auto& table : *section.as_array()) {
                 move_to(table.source());
-                rules.push_back(read_table(key.str(), {*table.as_table(), lists}, rules));
+                rules.push_back(read({*table.as_table(), lists}));
                 rules.back().source = place;
             }
         }

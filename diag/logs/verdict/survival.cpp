@@ -197,13 +197,13 @@ bool conditions_hold(const Sighting& line, const Job& job, Fate fate) {
         const auto& needs = other->rule->needs;
         if ((!needs.empty() && !job.shows_any(needs)) || is_ruled_out_by_a_fact(*other, job))
             return false;
+        if (other->rule->id != unknown_id) return true;
         const bool follows_end =
             rule.from_outside && other->rule->incidental && is_above(line, *other);
         const bool is_long_past =
             other->rule->at_start && is_above(*other, line) && is_far_above_failure(*other, job);
-        return other->rule->id != unknown_id ||
-               (other->rule->tier != Tier::warning && !errors_are_past && !follows_end &&
-                !is_long_past && !is_ruled_out_by_order(*other, job));
+        return other->rule->tier != Tier::warning && !errors_are_past && !follows_end &&
+               !is_long_past && !is_ruled_out_by_order(*other, job);
     };
     const auto is_seen = [&](const std::string& id) {
         return std::ranges::any_of(job.with_id(id), counts);
