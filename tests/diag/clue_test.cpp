@@ -99,6 +99,13 @@ TEST(Clues, AreNotTakenFromWarningsAdviceSourceOrSideCommands) {
               "filesystem-unwritable");
 }
 
+TEST(Clues, CountThoughManyRanksRepeatThemAboveTheAbort) {
+    std::string ranks;
+    for (int rank = 0; rank < 16; ++rank) ranks += "not enough memory for the mesh\n";
+    EXPECT_EQ(verdict_on(ranks + rank_2_aborts), "allocation-failed");
+    EXPECT_EQ(verdict_on(ranks + steps(5) + rank_2_aborts), "application-abort");
+}
+
 TEST(Clues, ThatDisagreeDecideNothingUnlessOneExplainsTheOther) {
     EXPECT_EQ(verdict_on("ERROR: disk full\nERROR: unable to create thread\n"), "unknown");
     EXPECT_EQ(verdict_on("ERROR: not enough memory\nERROR: out of GPU memory\n"),

@@ -28,10 +28,11 @@ bool only_reports_the_end(const Sighting& error) {
 /// Sightings by where they stand, since each of a large job's ranks may have its own.
 class LineIndex {
 public:
-    LineIndex(const Job& job, std::initializer_list<std::string_view> ids) {
+    LineIndex(const Job& job, std::initializer_list<std::string_view> ids,
+              std::uint64_t Sighting::*which = &Sighting::line) {
         for (const auto id : ids) {
             for (const auto* line : job.with_id(id))
-                lines_.emplace(Place(*line->file, line->line), line);
+                lines_.emplace(Place(*line->file, line->*which), line);
         }
     }
 
@@ -58,14 +59,18 @@ class Messages {
 public:
     explicit Messages(const Job& job)
         : clues_(job, {clue_id}),
+          last_repeats_(job, {clue_id}, &Sighting::last_line),
           errors_(job, {unknown_id}),
           ends_(job, {"rank-exited", "job-ended"}) {}
 
     Sightings clues_in(const Sighting& error) const {
         constexpr std::uint64_t max_lines_above = 4;
         constexpr std::uint64_t max_lines_below = 8;
-        auto clues = clues_.within(error, error.line - std::min(error.line, max_lines_above),
-                                   error.line + max_lines_below);
+        const auto first = error.line - std::min(error.line, max_lines_above);
+        auto clues = clues_.within(error, first, error.line + max_lines_below);
+        // Each of many ranks may print the message before the first is reported.
+        for (const auto* clue : last_repeats_.within(error, first, error.line))
+            add_once(clues, clue);
         std::erase_if(clues, [&](const Sighting* clue) { return !belongs_to(*clue, error); });
         return clues;
     }
@@ -87,6 +92,7 @@ private:
     }
 
     LineIndex clues_;
+    LineIndex last_repeats_;
     LineIndex errors_;
     LineIndex ends_;
 };
