@@ -8,6 +8,16 @@
 namespace fabscope::diag {
 namespace {
 
+TEST(FalseAlarms, AFoldersOrAPodsNameIsNoWordOfTheError) {
+    EXPECT_EQ(
+        root_of("/home/warner/DEBUG/a: error while loading shared libraries: libmpi.so.40\n").id,
+        "library-missing");
+    EXPECT_EQ(root_of(script_traceback + "mpi-worker-1: ValueError: bad shape\n" +
+                      "MPI_ABORT was invoked on rank 0 in communicator MPI_COMM_WORLD\n")
+                  .id,
+              "application-crash");
+}
+
 TEST(FalseAlarms, AClosedPipeIsNoFailureButAFullDiskIs) {
     EXPECT_EQ(verdict_on("JOB DONE\ngrep: write error\n"), "none");
     EXPECT_NE(verdict_on("JOB DONE\ncat: write error: No space left on device\n"), "none");

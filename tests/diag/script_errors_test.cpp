@@ -32,6 +32,35 @@ TEST(ScriptErrors, AnyOutputClearsAnErrorThatItsPrinterGoesOnFrom) {
     }
 }
 
+TEST(ScriptErrors, AnErrorThatTheProgramRanAfterDoesNotHideHowTheJobEnded) {
+    const std::string error = "job.sh: line 3: module: command not found\n";
+    const std::string no_results = "cp: cannot stat 'out.nc': No such file or directory\n";
+    const std::string cancelled =
+        "slurmstepd: error: *** STEP 1.0 ON n1 CANCELLED AT 2025-03-04T10:00:00 ***\n"
+        "srun: error: n1: tasks 0-1: Terminated\nsrun: Force Terminated StepId=1.0\n";
+    EXPECT_EQ(root_of(error + steps(5) + cancelled + no_results).id, "job-cancelled");
+    EXPECT_EQ(verdict_on_two_files(error + cancelled, steps(5)), "job-cancelled");
+    EXPECT_EQ(root_of(error + cancelled).id, "unknown");
+
+    const std::string own = "ERROR: lost atoms\nsrun: error: n1: task 0: Exited with exit code 1\n";
+    EXPECT_THAT(root_of(error + steps(5) + own).evidence.at(0).text, HasSubstr("lost atoms"));
+    EXPECT_THAT(root_of(error + own).evidence.at(0).text, HasSubstr("module"));
+}
+
+TEST(ScriptErrors, AMissingToolThatOnlyReportsOnTheJobIsNoFailure) {
+    const std::string error = "job.sh: line 9: seff: command not found\n";
+    EXPECT_EQ(verdict_on("Solved in 0.482913 seconds\n" + error), "none");
+    EXPECT_EQ(verdict_on(error), "unknown");
+}
+
+TEST(ScriptErrors, AMissingLauncherIsKnownUnderItsStacksSuffix) {
+    for (const std::string line : {"job.sh: line 7: mpiexec.hydra: command not found\n",
+                                   "job.sh: line 7: /opt/bin/prterun: No such file or directory\n",
+                                   "job.sh:7: command not found: mpirun.openmpi\n"}) {
+        EXPECT_EQ(root_of(line).id, "executable-not-found") << line;
+    }
+}
+
 TEST(ScriptErrors, OneLineThatOnlyAProgramPrintsIsOutputEnough) {
     for (const std::string line :
          {"Solved in 0.482913 seconds\n", "train.py:7: UserWarning: few workers\n",

@@ -105,6 +105,9 @@ bool preceded_the_work(const Sighting& line, const Job& job, Fate fate) {
 bool was_survived(const Sighting& line, const Job& job, Fate fate) {
     if (!line.rule->survivable) return false;
     if (fate == Fate::stopped && was_left_behind(line, job)) return true;
+    const bool has_ended_badly = fate != Fate::unmarked && fate != Fate::doubtful;
+    if (has_ended_badly && line.rule->id == unknown_id && was_passed_by_a_program(line, job))
+        return true;
     if (fate != Fate::unmarked && preceded_the_work(line, job, fate)) return true;
     // A caching allocator frees memory and tries again; the process then fails, if at all, much
     // later.
@@ -179,7 +182,7 @@ bool was_stopped_at_work(const Sightings& ends, const Job& job) {
     };
     const auto is_past = [&](const Sighting* line) {
         return line->rule->tier == Tier::warning || was_left_behind(*line, job) ||
-               has_run_below(*line, job);
+               was_passed_by_a_program(*line, job);
     };
     return std::ranges::all_of(ends, is_outside) && std::ranges::any_of(job.all(), names_the_end) &&
            !job.shows("process-dying") && !has_last_words_of_its_own(job) &&
@@ -203,7 +206,8 @@ bool conditions_hold(const Sighting& line, const Job& job, Fate fate) {
         const bool is_long_past =
             other->rule->at_start && is_above(*other, line) && is_far_above_failure(*other, job);
         return other->rule->tier != Tier::warning && !errors_are_past && !follows_end &&
-               !is_long_past && !is_ruled_out_by_order(*other, job);
+               !is_long_past && !was_passed_by_a_program(*other, job) &&
+               !is_ruled_out_by_order(*other, job);
     };
     const auto is_seen = [&](const std::string& id) {
         return std::ranges::any_of(job.with_id(id), counts);

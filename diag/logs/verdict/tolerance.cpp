@@ -12,12 +12,17 @@ bool spans(const Sighting& result, const Sighting& line) {
     return result.line <= line.last_line && line.last_line < result.last_line;
 }
 
+/// Errors and output are often in two files, in no known order.
+bool may_follow(const Sighting& output, const Sighting& line) {
+    return *output.file == *line.file ? output.line > line.last_line : !line.rule->in_order;
+}
+
 /// Whether the job finished, or printed more after a line of its script.
 bool was_tolerated(const Sighting& line, const Job& job) {
-    // Errors and output are often in two files, in no known order.
     const auto shows_more = [&](const Sighting* output) {
-        if (*output->file == *line.file) return output->line > line.last_line;
-        return !line.rule->in_order && !output->captures[run_capture].empty();
+        const bool shows_a_run = !output->captures[run_capture].empty();
+        return (shows_a_run && line.rule->incidental) ||
+               (may_follow(*output, line) && (shows_a_run || *output->file == *line.file));
     };
     const bool has_closed =
         !line.rule->in_order && !std::ranges::all_of(job.with_id(closing_id), may_be_echoed);
@@ -78,12 +83,12 @@ bool has_result_below(const Sighting& line, const Job& job) {
            std::ranges::any_of(job.with_id(series_id), is_below);
 }
 
-bool has_run_below(const Sighting& line, const Job& job) {
-    const auto is_run_below = [&](const Sighting* output) {
-        return *output->file == *line.file && output->line > line.last_line &&
-               !output->captures[run_capture].empty();
+bool was_passed_by_a_program(const Sighting& line, const Job& job) {
+    const auto shows_a_run = [&](const Sighting* output) {
+        return !output->captures[run_capture].empty() && may_follow(*output, line);
     };
-    return line.rule->tolerated && std::ranges::any_of(job.with_id(output_id), is_run_below);
+    return line.rule->tolerated && (std::ranges::any_of(job.with_id(output_id), shows_a_run) ||
+                                    has_result_below(line, job) || has_result_elsewhere(line, job));
 }
 
 bool has_result_elsewhere(const Sighting& line, const Job& job) {

@@ -12,8 +12,9 @@ Sightings not_tolerated(Sightings lines, const Job& job);
 /// Whether the line's run went on to a result or a series in the same file.
 bool has_result_below(const Sighting& line, const Job& job);
 
-/// Whether the line is `tolerated`, and its file goes on to what only a program prints.
-bool has_run_below(const Sighting& line, const Job& job);
+/// Whether the line is `tolerated`, and what only a program prints follows it or is in another
+/// file.
+bool was_passed_by_a_program(const Sighting& line, const Job& job);
 
 /// Whether another file holds a result, and the line's rule lets that count.
 bool has_result_elsewhere(const Sighting& line, const Job& job);
