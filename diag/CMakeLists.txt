@@ -25,10 +25,12 @@ fabscope_library(diag
   logs/catalogue/prefilter.cpp
   logs/catalogue/rules.cpp
   logs/input/container_log.cpp
+  logs/input/labels.cpp
   logs/input/margins.cpp
   logs/input/restoring.cpp
   logs/input/saved_mail.cpp
   logs/input/stream.cpp
+  logs/input/task_results.cpp
   logs/input/unpack.cpp
   logs/input/wrapping.cpp
   logs/job/job.cpp

@@ -169,6 +169,52 @@ TEST(Copies, MarkdownsEscapesChangeNoVerdict) {
     });
 }
 
+TEST(Copies, HtmlEntitiesChangeNoVerdict) {
+    expect_same_verdicts([](const std::string& text) {
+        const auto quoted = replacing(replacing(text, '&', "&amp;"), '\'', "&#39;");
+        return replacing(replacing(replacing(quoted, '<', "&lt;"), '>', "&gt;"), '"', "&quot;");
+    });
+    EXPECT_EQ(root_of("ERROR: bad tag &amp;lt;\n").evidence.at(0).text, "ERROR: bad tag &lt;");
+}
+
+TEST(Copies, TheWordsOfACommonLabelChangeNoVerdict) {
+    for (const std::string label :
+         {"failed/slurm-4711.out:", "debug/warnings.txt:", "[pod/nccl-mpi-worker/main] ",
+          "test (mpich)\tRun timeout tests\t2025-03-04T10:00:00.1234567Z "}) {
+        SCOPED_TRACE(label);
+        expect_same_verdicts_by_line([&](const auto& line, int) { return label + line + '\n'; });
+        const auto labelled = with_each_line(
+            module_error + steps(5), [&](const auto& line, int) { return label + line + '\n'; });
+        EXPECT_EQ(verdict_on("It printed:\n" + labelled), "none");
+    }
+}
+
+TEST(Copies, ALabelStaysWhereItTellsLinesApart) {
+    const auto quoted = [](const auto& log) { return root_of(log).evidence.at(0).text; };
+    EXPECT_EQ(quoted("r0.err:one\nr0.err:two\nr0.err:ERROR: no mesh\nr1.err:one\n"),
+              "r0.err:ERROR: no mesh");
+    const std::string loader = "./a.out: error while loading shared libraries: libmpi.so.40";
+    EXPECT_EQ(quoted(loader + '\n'), loader);
+}
+
+TEST(Copies, ATasksResultIsReadAsItWasPrinted) {
+    const auto result = [](const std::string& text) {
+        return nlohmann::json{{"rc", 0}, {"stdout", text}, {"stdout_lines", split(text, "\n")}};
+    };
+    for (const int indent : {-1, 4}) {
+        expect_same_verdicts([&](const std::string& text) {
+            return "changed: [login] => " + result(text).dump(indent) + '\n';
+        });
+    }
+    const auto failed = R"(fatal: [n1]: FAILED! => {"stderr": "one\nERROR: no \"mesh\"\n", )"
+                        R"("stderr_lines": ["one", "ERROR: no \"mesh\""], "stdout": ""})";
+    const auto evidence = root_of(std::string("TASK [run]\n") + failed).evidence.at(0);
+    EXPECT_EQ(evidence.text, R"(ERROR: no "mesh")");
+    EXPECT_EQ(evidence.line, 2U);
+    EXPECT_EQ(root_of(R"({"stderr": "one\nSegmentation fault (core dumped) and cu)").id,
+              "application-crash");
+}
+
 TEST(Copies, AContainersLogIsReadAsItWasPrinted) {
     expect_same_verdicts_by_line(docker_entry);
     expect_same_verdicts_by_line([](const auto& line, int) {

@@ -1,10 +1,14 @@
 #include "diag/logs/input/restoring.hpp"
 
 #include <algorithm>
+#include <array>
 #include <initializer_list>
 #include <numeric>
+#include <utility>
 
+#include "diag/logs/input/labels.hpp"
 #include "diag/logs/input/saved_mail.hpp"
+#include "diag/logs/input/task_results.hpp"
 #include "diag/logs/input/wrapping.hpp"
 #include "diag/logs/text/cleaning.hpp"
 
@@ -42,6 +46,24 @@ bool remove_markdown_escapes(std::string& text) {
            escape.replace_in(text, R"(\1)");
 }
 
+/// As in a list's archive or a CI server's page, saved as it was sent.
+bool decode_html_entities(std::string& text) {
+    // The ampersand comes last, so that nothing is decoded twice.
+    static const std::array<std::pair<Pattern, std::string_view>, 6> entities{{
+        {Pattern("&lt;"), "<"},
+        {Pattern("&gt;"), ">"},
+        {Pattern("&(?:quot|#0?34);"), "\""},
+        {Pattern("&(?:apos|#0?39|#x27);"), "'"},
+        {Pattern("&(?:nbsp|#160);"), " "},
+        {Pattern("&amp;"), "&"},
+    }};
+    if (!mentions(text, "&")) return false;
+    bool is_changed = false;
+    for (const auto& [entity, character] : entities)
+        is_changed |= entity.replace_in(text, character);
+    return is_changed;
+}
+
 }  // namespace
 
 std::optional<NumberedText> restored(std::string_view copy, const Catalogue& catalogue,
@@ -52,6 +74,9 @@ std::optional<NumberedText> restored(std::string_view copy, const Catalogue& cat
     log.text.resize(clean_in_place(log.text));
     is_changed |= remove_spelt_terminal_codes(log.text);
     is_changed |= remove_markdown_escapes(log.text);
+    is_changed |= decode_html_entities(log.text);
+    is_changed |= remove_common_label(log.text);
+    is_changed |= unfold_task_results(log);
     if (auto whole = unwrapped(log, catalogue, search)) return whole;
     return is_changed ? std::optional(std::move(log)) : std::nullopt;
 }
