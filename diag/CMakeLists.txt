@@ -65,6 +65,7 @@ fabscope_library(diag
   logs/verdict/clue.cpp
   logs/verdict/doubt.cpp
   logs/verdict/handled_exception.cpp
+  logs/verdict/later_commands.cpp
   logs/verdict/own_exit.cpp
   logs/verdict/ranking.cpp
   logs/verdict/survival.cpp

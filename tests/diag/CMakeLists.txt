@@ -9,6 +9,7 @@ fabscope_unit_tests(diag
   explain_test.cpp
   false_alarms_test.cpp
   handled_exception_test.cpp
+  later_commands_test.cpp
   library_errors_test.cpp
   limits_test.cpp
   log_analysers_test.cpp

@@ -9,6 +9,7 @@
 #include "diag/logs/verdict/clue.hpp"
 #include "diag/logs/verdict/doubt.hpp"
 #include "diag/logs/verdict/handled_exception.hpp"
+#include "diag/logs/verdict/later_commands.hpp"
 #include "diag/logs/verdict/own_exit.hpp"
 #include "diag/logs/verdict/ranking.hpp"
 #include "diag/logs/verdict/survival.hpp"
@@ -169,6 +170,29 @@ Finding finding_about_handled(const Sightings& lines) {
             .evidence = {evidence_of(error == nullptr ? *lines.front() : **error)}};
 }
 
+Finding finding_about_later(const Finding& its_cause) {
+    return {.id = "later-command-failed",
+            .severity = Severity::warning,
+            .summary = fmt::format("The script went on, and a later command failed too ({}).",
+                                   its_cause.id),
+            .fix =
+                "It may only lack the results of the first. `set -e` ends a script at its first "
+                "failure.",
+            .evidence = its_cause.evidence};
+}
+
+/// Empty if no command followed a failed launch.
+std::optional<Explanation> explanation_of_first_launch(const Job& job, const Catalogue& catalogue) {
+    const auto later = lines_of_later_commands(job);
+    if (later.empty()) return std::nullopt;
+    const Job launch = job.without(later);
+    auto explanation = explanation_of(launch, catalogue);
+    if (!explanation.root_cause) return std::nullopt;
+    if (const auto next = explanation_of(job.without(launch.all()), catalogue).root_cause)
+        explanation.findings.push_back(finding_about_later(*next));
+    return explanation;
+}
+
 }  // namespace
 
 Explanation judge(const Tally& tally, const Catalogue& catalogue, const Circumstances& known) {
@@ -181,6 +205,7 @@ Explanation judge(const Tally& tally, const Catalogue& catalogue, const Circumst
             return rest;
         }
     }
+    if (auto first = explanation_of_first_launch(job, catalogue)) return std::move(*first);
     return explanation_of(job, catalogue);
 }
 

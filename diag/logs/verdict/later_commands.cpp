@@ -1,0 +1,96 @@
+#include "diag/logs/verdict/later_commands.hpp"
+
+#include <algorithm>
+#include <iterator>
+#include <limits>
+#include <map>
+
+namespace fabscope::diag {
+namespace {
+
+constexpr std::string_view missing_input_id = "input-missing";
+constexpr auto nowhere = std::numeric_limits<std::uint64_t>::max();
+
+/// Where one file shows a launch failing. A line that it lacks is `nowhere`.
+struct FailedLaunch {
+    /// A rank's complaint of its peer, or the launcher's first report.
+    std::uint64_t first_sign = nowhere;
+    std::uint64_t last_report = nowhere;
+    /// The first report after which no rank can print.
+    std::uint64_t final_report = nowhere;
+    /// Whether a result follows, as that of a second attempt does.
+    bool is_followed_by_work = false;
+};
+
+std::map<std::string_view, FailedLaunch> failed_launches_by_file(const Job& job) {
+    std::map<std::string_view, FailedLaunch> launches;
+    for (const auto* complaint : job.with_id("peer-complaint")) {
+        auto& launch = launches[*complaint->file];
+        launch.first_sign = std::min(launch.first_sign, complaint->line);
+    }
+    for (const auto* report : job.with_id("launch-report")) {
+        auto& launch = launches[*report->file];
+        launch.first_sign = std::min(launch.first_sign, report->line);
+        if (launch.last_report == nowhere || launch.last_report < report->last_line)
+            launch.last_report = report->last_line;
+        if (!report->captures["final"].empty())
+            launch.final_report = std::min(launch.final_report, report->line);
+    }
+    for (const auto* result : job.with_id(result_id)) {
+        const auto launch = launches.find(*result->file);
+        if (launch == launches.end()) continue;
+        auto& [first_sign, last_report, final_report, is_followed_by_work] = launch->second;
+        is_followed_by_work |= result->last_line > std::min(last_report, final_report);
+    }
+    return launches;
+}
+
+bool is_a_crash(const Rule& rule) {
+    return rule.id == traceback_id || rule.id == "application-crash";
+}
+
+bool is_a_commands_error(const Sighting& line) {
+    const Rule& rule = *line.rule;
+    return rule.id == unknown_id && rule.tier == Tier::stray && !rule.incidental && line.pid == 0;
+}
+
+bool is_of_later_command(const Sighting& line, const FailedLaunch& launch) {
+    const Rule& rule = *line.rule;
+    // A rank that lacks a file says so before anyone misses it. Only a rank's line names a host.
+    if (rule.id == missing_input_id) return line.line > launch.first_sign && line.host.empty();
+    if (launch.is_followed_by_work) return false;
+    // A report's sentence may be wrapped.
+    const auto is_below = [&](std::uint64_t report) { return line.line - 1 > report; };
+    if (is_below(launch.final_report))
+        return is_a_crash(rule) || rule.id == "application-abort" || is_a_commands_error(line);
+    // The launcher would have reported a rank that crashed.
+    return is_below(launch.last_report) &&
+           (is_a_crash(rule) || (is_a_commands_error(line) && rule.tolerated));
+}
+
+bool is_of_whole_job(const Rule& rule) {
+    return (rule.from_outside && rule.tier < Tier::consequence) || rule.listed ||
+           is_sign_of_work(rule.id) || rule.id == finish_id;
+}
+
+}  // namespace
+
+Sightings lines_of_later_commands(const Job& job) {
+    const auto launches = failed_launches_by_file(job);
+    std::map<std::string_view, std::uint64_t> starts;
+    for (const auto* line : job.all()) {
+        const auto launch = launches.find(*line->file);
+        if (launch == launches.end() || !is_of_later_command(*line, launch->second)) continue;
+        auto& start = starts.try_emplace(launch->first, line->line).first->second;
+        start = std::min(start, line->line);
+    }
+    Sightings lines;
+    std::ranges::copy_if(job.all(), std::back_inserter(lines), [&](const Sighting* line) {
+        const auto start = starts.find(*line->file);
+        return start != starts.end() && line->line >= start->second &&
+               !is_of_whole_job(*line->rule);
+    });
+    return lines;
+}
+
+}  // namespace fabscope::diag

@@ -1,0 +1,93 @@
+// Scripts that go on from a failed launch.
+
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include "tests/diag/log_cases.hpp"
+
+namespace fabscope::diag {
+namespace {
+
+using ::testing::HasSubstr;
+
+const std::string box_border = std::string(74, '-') + '\n';
+const std::string lost_connection =
+    "[n1][[19200,1],1][btl_tcp_frag.c:242:mca_btl_tcp_frag_recv] mca_btl_tcp_frag_recv: readv "
+    "failed: Connection timed out (110)\n";
+const std::string mpiruns_end = "  Process name: [[19200,1],1]\n  Exit code:    14\n" + box_border;
+const std::string sruns_report = "srun: error: n1: task 1: Exited with exit code 14\n";
+const std::string plot_without_data = script_traceback + "FileNotFoundError: out.dat not found.\n";
+const std::string plot_of_no_rows = script_traceback + "IndexError: list index out of range\n";
+
+TEST(LaterCommands, TheirErrorsChangeNoReportedLaunchsCause) {
+    const std::string restart = "ERROR: Cannot open restart file a.rst\n" + box_border +
+                                "MPI_ABORT was invoked on rank 0 in communicator MPI_COMM_WORLD\n";
+    int launches = 0;
+    for (const auto& log_case : log_cases()) {
+        const auto& text = log_case.logs.front().text;
+        if (log_case.logs.size() != 1 ||
+            !(mentions(text, "  Exit code:  ") || mentions(text, " noticed that process rank"))) {
+            continue;
+        }
+        ++launches;
+        for (const auto& later :
+             {plot_without_data, plot_of_no_rows, restart,
+              std::string("job.sh: line 9: 4711 Segmentation fault      ./average\n")}) {
+            EXPECT_EQ(verdict_on(text + later), verdict_on(text)) << log_case.name << later;
+        }
+    }
+    EXPECT_GT(launches, 10);
+}
+
+TEST(LaterCommands, TheLaterFailureIsAWarningWithItsCause) {
+    const auto explanation = explained(lost_connection + mpiruns_end + plot_of_no_rows);
+    EXPECT_EQ(explanation.root_cause->id, "peer-died");
+    const auto* later = finding_with(explanation, "later-command-failed");
+    ASSERT_NE(later, nullptr);
+    EXPECT_EQ(later->severity, Severity::warning);
+    EXPECT_THAT(later->summary, HasSubstr("application-crash"));
+    EXPECT_THAT(later->evidence.at(0).text, HasSubstr("IndexError"));
+}
+
+TEST(LaterCommands, ACrashThatSrunReportsMayBeARanks) {
+    const auto launch = lost_connection + sruns_report + '\n';
+    EXPECT_EQ(root_of(launch + plot_of_no_rows).id, "peer-died");
+    EXPECT_EQ(root_of(launch + plot_of_no_rows + sruns_report).id, "application-crash");
+    EXPECT_EQ(root_of(launch + "srun: error: n2: task 3: Segmentation fault\n").id,
+              "application-crash");
+}
+
+TEST(LaterCommands, AMissingFileBelowAPeersComplaintIsNotItsCause) {
+    const std::string preamble = "cp: cannot stat 'notes.txt': No such file or directory\n";
+    EXPECT_EQ(root_of(lost_connection + plot_without_data).id, "peer-died");
+    EXPECT_EQ(root_of(preamble + lost_connection + plot_without_data).id, "peer-died");
+    EXPECT_EQ(root_of(plot_without_data + lost_connection + mpiruns_end).id, "application-crash");
+    EXPECT_EQ(root_of(lost_connection + plot_of_no_rows).id, "application-crash");
+    EXPECT_EQ(verdict_on_two_files(plot_without_data, lost_connection), "application-crash");
+}
+
+TEST(LaterCommands, AnErrorAfterALaunchThatWorkedIsNotPutDownToTheFirst) {
+    EXPECT_EQ(root_of(lost_connection + mpiruns_end + steps(5) + plot_of_no_rows).id,
+              "application-crash");
+}
+
+TEST(LaterCommands, TheSchedulersWordOfTheJobStillCounts) {
+    EXPECT_EQ(root_of(lost_connection + mpiruns_end + plot_without_data +
+                      "slurmstepd: error: Detected 1 oom-kill event(s) in StepId=7.batch\n")
+                  .id,
+              "out-of-memory-kill");
+}
+
+TEST(LaterCommands, AScriptsCopiesAndItsStatusAreNoSignOfWork) {
+    std::string copies;
+    for (int file = 0; file < 60; ++file)
+        copies += fmt::format("  1,048,576 100%   {}.25MB/s    0:00:00 (xfr#{})\n", file, file);
+    for (const std::string& end : {copies, std::string("Successfully completed.\n"),
+                                   std::string("All runs completed successfully\n")}) {
+        EXPECT_EQ(root_of(lost_connection + end).id, "peer-died") << end;
+    }
+    EXPECT_EQ(verdict_on(steps(5) + "sweep complete, 0 step(s) failed\n"), "none");
+}
+
+}  // namespace
+}  // namespace fabscope::diag
