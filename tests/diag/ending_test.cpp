@@ -17,6 +17,12 @@ const std::string segfault = "Segmentation fault (core dumped)\n";
 const std::string key_error = "Traceback (most recent call last):\nKeyError: 'a'\n";
 const std::string clean_up = "srun: Job step aborted: Waiting up to 32 seconds for job step\n";
 
+TEST(Ending, AProgramThatGivesUpHasFailed) {
+    const std::string words = "hmc[0]: no progress for 4 s, giving up\n";
+    EXPECT_EQ(verdict_on(steps(5) + words), "unknown");
+    EXPECT_EQ(verdict_on(words + steps(5)), "none");
+}
+
 TEST(Ending, AnEndFromOutsideIsNotBlamedOnAnErrorThatTheJobOutlived) {
     const std::vector<std::pair<std::string, std::string>> ends{
         {clean_up + time_limit, "time-limit"},

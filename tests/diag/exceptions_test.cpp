@@ -78,6 +78,13 @@ TEST(Exceptions, AnIgnoredExceptionHidesOnlyItsOwnTraceback) {
         "none");
 }
 
+TEST(Exceptions, GrepsNumbersDoNotPartAnIgnoredExceptionFromItsFrames) {
+    EXPECT_EQ(verdict_on("7:Exception ignored in: <function Store.__del__ at 0x7f90>\n"
+                         "8:Traceback (most recent call last):\n"
+                         "9:  File \"a.py\", line 9, in __del__\n10:AttributeError: no handle\n"),
+              "none");
+}
+
 TEST(Exceptions, TwoRanksMayMixTheirIgnoredExceptions) {
     const std::string start =
         "Exception ignored in atexit callback: <function f at 0x7f00>\n"

@@ -366,6 +366,16 @@ TEST(Ranking, WhatRanksSayAsSlurmEndsThemIsNotTheCause) {
               "node-failure");
 }
 
+TEST(Ranking, AKilledTaskExplainsTheBoxForAConnectionToIt) {
+    const std::string log = steps(5) +
+                            "srun: error: n2: task 2: Killed\nWARNING: Open MPI failed to TCP "
+                            "connect to a peer MPI process.  This\n"
+                            "  Error:      Operation now in progress (115)\n";
+    for (const auto& preamble : {std::string(), module_error})
+        EXPECT_EQ(root_of(preamble + log).id, "out-of-memory-kill");
+    EXPECT_EQ(finding_with(explained(log), "other-errors"), nullptr);
+}
+
 TEST(Ranking, AWokenSrunShowsThatItsStepWasCancelledFromOutside) {
     const std::string step =
         "slurmstepd: error: *** STEP 1.0 ON n1 CANCELLED AT 2025-03-04T10:00:00 ***\n";

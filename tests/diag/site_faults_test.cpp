@@ -19,6 +19,11 @@ TEST(SiteFaults, AStepThatEndedForItsOwnTaskWasNotCancelledFromOutside) {
     EXPECT_EQ(root_of(step + " DUE TO TASK FAILURE" + ended).id, "unknown");
 }
 
+TEST(SiteFaults, ATaskWhoseOutputCouldNotBeConnectedNeverStarted) {
+    EXPECT_EQ(root_of("srun: error: task 0 launch failed: Slurmd could not connect IO\n").id,
+              "node-setup-failed");
+}
+
 TEST(SiteFaults, AShellsMissingCommandTakesItsStatus) {
     const std::string missing = "bash: start.sh: No such file or directory\n";
     EXPECT_EQ(root_of(missing + "srun: error: n2: task 3: Exited with exit code 127\n").id,

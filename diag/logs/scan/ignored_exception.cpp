@@ -17,6 +17,23 @@ bool is_frame(std::string_view line) {
     return frame.found_in(line);
 }
 
+/// One rank, in a log where ranks mix their lines.
+class Printer {
+public:
+    explicit Printer(std::string_view first)
+        : is_numbered_(has_greps_number(first)), rank_(label_of(first)) {}
+
+    bool printed(std::string_view line) const { return label_of(line) == rank_; }
+
+private:
+    std::string label_of(std::string_view line) const {
+        return rank_label_of(line.substr(is_numbered_ ? line.find(':') + 1 : 0));
+    }
+
+    bool is_numbered_;
+    std::string rank_;
+};
+
 std::string_view text_of(std::span<char> bytes) { return {bytes.data(), bytes.size()}; }
 
 std::span<char> take_line(std::span<char>& text) {
@@ -55,14 +72,14 @@ void blank_traceback_of(std::string_view announcement, std::span<char> following
     // Each bound keeps an announcement whose traceback was cut from hiding a later, real one.
     constexpr int max_lines_to_heading = 8;
     constexpr int max_lines = 200;
-    const auto rank = rank_label_of(announcement);
+    const Printer rank(announcement);
     bool has_begun = false;
     bool is_source_line = false;
     int own_lines = 0;
     for (int lines = 0; lines < max_lines && !following.empty(); ++lines) {
         const auto bytes = take_line(following);
         const auto line = text_of(bytes);
-        if (rank_label_of(line) != rank) continue;
+        if (!rank.printed(line)) continue;
         if (!has_begun && own_lines++ == max_lines_to_heading) return;
         const bool is_last = is_exception(line);
         if (is_last && lost_output.found_in(line)) return;
@@ -99,7 +116,7 @@ void blank_failed_tidying(std::string_view first_line, std::span<char> text) {
     const auto all = text_of(text);
     if (!mentions(all.substr(0, first_line.size() + max_bytes_to_catcher), catcher)) return;
 
-    const auto rank = rank_label_of(first_line);
+    const Printer rank(first_line);
     std::vector<std::span<char>> own_lines;
     int begun = 0;
     int caught = 0;
@@ -108,7 +125,7 @@ void blank_failed_tidying(std::string_view first_line, std::span<char> text) {
     for (int lines = 0; lines < max_lines && !text.empty(); ++lines) {
         const auto bytes = take_line(text);
         const auto line = text_of(bytes);
-        if (rank_label_of(line) != rank) continue;
+        if (!rank.printed(line)) continue;
         const bool names_frame = is_frame(line);
         const bool follows_frame = std::exchange(is_source_line, names_frame);
         if (const auto at = line.find(traceback_heading); at != line.npos) {

@@ -32,7 +32,8 @@ bool begins_a_run(std::string_view line) {
     static const Pattern command(
         R"(\^C|(?:^|[\s\]):~])[$%] +[\w./]|\b(?:mpirun|mpiexec|srun) +[-./]|\bib_\w+_(?:bw|lat)\b|)"
         R"((?i:\b(?:expect|works|should (?:be|print|see))))");
-    return command.found_in(line);
+    // Lmod's error suggests a command.
+    return command.found_in(line) && !mentions(line, "$ module --ignore");
 }
 
 std::optional<OutputLine> as_output(std::string_view line, const Catalogue& catalogue) {

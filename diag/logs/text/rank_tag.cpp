@@ -58,6 +58,12 @@ RankTag printing_rank(std::string_view line) {
     return {std::string(captures[is_a_task ? "task" : "rank"]), is_a_task};
 }
 
+bool has_greps_number(std::string_view line) {
+    // srun always follows its tag with a space, and a time has a digit there.
+    static const Pattern number(R"(^\d+:[^\s\d])");
+    return number.found_in(line);
+}
+
 bool is_numbered_by_grep(std::string_view line, std::string_view before, std::string_view after) {
     // srun always follows its tag with a space, and a time has a digit there.
     static const Pattern found(R"(\n\d+:[^\s\d])");

@@ -16,6 +16,9 @@ struct RankTag {
 
 RankTag printing_rank(std::string_view line);
 
+/// Whether the line alone shows that grep -n numbered it.
+bool has_greps_number(std::string_view line);
+
 /// Whether grep -n numbered the line, as the lines beside it show. Its number before an indented
 /// line reads like a tag of srun's.
 bool is_numbered_by_grep(std::string_view line, std::string_view before, std::string_view after);

@@ -214,7 +214,7 @@ bool conditions_hold(const Sighting& line, const Job& job, Fate fate) {
     };
     const auto came_before = [&](const std::string& id) {
         return std::ranges::any_of(job.with_id(id), [&](const Sighting* other) {
-            if (!is_above(*other, line)) return false;
+            if (!is_above(*other, line) || (id == unknown_id && !counts(other))) return false;
             // A job that worked on until it was ended had not hung on that line.
             if (rule.from_outside && is_followed_by_steps(*other, job)) return false;
             return other->rule->tier != Tier::fact || !is_ruled_out_by_order(*other, job);
