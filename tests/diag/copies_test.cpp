@@ -195,6 +195,7 @@ TEST(Copies, ALabelStaysWhereItTellsLinesApart) {
               "r0.err:ERROR: no mesh");
     const std::string loader = "./a.out: error while loading shared libraries: libmpi.so.40";
     EXPECT_EQ(quoted(loader + '\n'), loader);
+    EXPECT_EQ(root_of("results.txt: No space left on device\n").id, "filesystem-unwritable");
 }
 
 TEST(Copies, ATasksResultIsReadAsItWasPrinted) {
@@ -211,7 +212,8 @@ TEST(Copies, ATasksResultIsReadAsItWasPrinted) {
     const auto evidence = root_of(std::string("TASK [run]\n") + failed).evidence.at(0);
     EXPECT_EQ(evidence.text, R"(ERROR: no "mesh")");
     EXPECT_EQ(evidence.line, 2U);
-    EXPECT_EQ(root_of(R"({"stderr": "one\nSegmentation fault (core dumped) and cu)").id,
+    EXPECT_EQ(verdict_on(R"(INFO sample {"stderr": "ValueError: x\nERROR: no"})"), "none");
+    EXPECT_EQ(root_of(R"(ok: [n1] => {"stderr": "one\nSegmentation fault (core dumped) and cu)").id,
               "application-crash");
 }
 

@@ -147,6 +147,9 @@ TEST(FalseAlarms, AnErrnoInAFallBackIsNoCause) {
     }
     EXPECT_EQ(verdict_on("    dlopen error: libfit.so: cannot open shared object file\n"),
               "library-missing");
+    EXPECT_EQ(verdict_on("[DEBUG/MainProcess] OSError: libx.so: cannot open shared object file\n" +
+                         steps(5)),
+              "none");
 }
 
 TEST(FalseAlarms, ASkippedPlugInHidesNoLaterMissingLibrary) {

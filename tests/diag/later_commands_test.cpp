@@ -71,11 +71,36 @@ TEST(LaterCommands, AnErrorAfterALaunchThatWorkedIsNotPutDownToTheFirst) {
               "application-crash");
 }
 
+TEST(LaterCommands, AComplaintThatTheLaunchWorkedOnFromStartsNone) {
+    EXPECT_EQ(root_of(lost_connection + steps(9) + plot_without_data + mpiruns_end).id,
+              "application-crash");
+}
+
+TEST(LaterCommands, AStreamThatWasPastedBelowTheOtherHoldsNone) {
+    const std::string no_results = "cp: cannot stat 'out.nc': No such file or directory\n";
+    const auto refused =
+        ucx_line("n1:4061:0", "connect(fd=26, dest_addr=10.0.0.2:5481) failed: Connection refused");
+    const std::string unreachable =
+        "[n1:04061] pml_ucx.c:424  Error: ucp_ep_create(proc=1) failed: Destination is "
+        "unreachable\n";
+    EXPECT_EQ(root_of(unreachable + mpiruns_end + no_results + refused).id, "tcp-connect-failed");
+    const std::string hydras_banner =
+        "=   BAD TERMINATION OF ONE OF YOUR APPLICATION PROCESSES\n=   EXIT CODE: 9\n\n"
+        "YOUR APPLICATION TERMINATED WITH THE EXIT STRING: Killed (signal 9)\n\n";
+    EXPECT_EQ(root_of(hydras_banner + plot_of_no_rows).id, "application-crash");
+    EXPECT_EQ(root_of(module_error + mpiruns_end + plot_without_data).id, "application-crash");
+}
+
 TEST(LaterCommands, TheSchedulersWordOfTheJobStillCounts) {
     EXPECT_EQ(root_of(lost_connection + mpiruns_end + plot_without_data +
                       "slurmstepd: error: Detected 1 oom-kill event(s) in StepId=7.batch\n")
                   .id,
               "out-of-memory-kill");
+    EXPECT_EQ(root_of(lost_connection + sruns_report + plot_without_data +
+                      "slurmstepd: error: *** JOB 7 ON n1 CANCELLED AT 2025-03-04T10:00:00 DUE TO "
+                      "NODE FAILURE ***\n")
+                  .id,
+              "node-failure");
 }
 
 TEST(LaterCommands, AScriptsCopiesAndItsStatusAreNoSignOfWork) {
@@ -86,6 +111,9 @@ TEST(LaterCommands, AScriptsCopiesAndItsStatusAreNoSignOfWork) {
                                    std::string("All runs completed successfully\n")}) {
         EXPECT_EQ(root_of(lost_connection + end).id, "peer-died") << end;
     }
+    std::string own;
+    for (int part = 0; part < 60; ++part) own += fmt::format("{0}% done, {0}.25 MB/s\n", part);
+    EXPECT_EQ(verdict_on("ERROR: no cache\n" + own), "none");
     EXPECT_EQ(verdict_on(steps(5) + "sweep complete, 0 step(s) failed\n"), "none");
 }
 

@@ -45,6 +45,8 @@ TEST(ScriptErrors, AnErrorThatTheProgramRanAfterDoesNotHideHowTheJobEnded) {
     const std::string own = "ERROR: lost atoms\nsrun: error: n1: task 0: Exited with exit code 1\n";
     EXPECT_THAT(root_of(error + steps(5) + own).evidence.at(0).text, HasSubstr("lost atoms"));
     EXPECT_THAT(root_of(error + own).evidence.at(0).text, HasSubstr("module"));
+    const std::string bare = "srun: error: n1: task 0: Exited with exit code 1\n";
+    EXPECT_THAT(root_of(error + steps(5) + bare).evidence.at(0).text, HasSubstr("module"));
 }
 
 TEST(ScriptErrors, AMissingToolThatOnlyReportsOnTheJobIsNoFailure) {

@@ -14,8 +14,8 @@ std::string_view label_of(std::string_view line) {
                                R"(\[pod/[\w./-]+\] |[^\t]+\t[^\t]+\t\d{4}-))");
     auto found = label.up_to_match(line);
     if (found.ends_with('-')) found = found.substr(0, found.rfind('\t') + 1);
-    // A plog's path names its host, and a program may name itself.
-    return is_cann_log(found) || found.ends_with("a.out:") ? "" : found;
+    // A plog's path names its host.
+    return is_cann_log(found) ? "" : found;
 }
 
 }  // namespace
@@ -28,9 +28,14 @@ bool remove_common_label(std::string& text) {
     const auto lines = lines_in(text);
     const auto has_it = [&](std::string_view line) { return line.starts_with(label); };
     const auto has_another = [&](auto line) { return !has_it(line) && !label_of(line).empty(); };
+    // A program that names itself or its input goes on with a space or a position.
+    static const Pattern own_text(R"(^(?:\d+:)?[^\s\d]|^\d{4}-)");
+    const auto is_no_message = [&](std::string_view line) {
+        return has_it(line) && own_text.found_in(line.substr(label.size()));
+    };
     // Among several, the label says whose line the evidence is.
     if (2 * std::ranges::count_if(lines, has_it) <= std::ssize(lines) ||
-        std::ranges::any_of(lines, has_another)) {
+        std::ranges::none_of(lines, is_no_message) || std::ranges::any_of(lines, has_another)) {
         return false;
     }
     std::string bare;

@@ -4,7 +4,7 @@
 
 namespace fabscope::diag {
 
-/// Ansible and the like report a command's output as the JSON strings "stdout" and "stderr". This
+/// Ansible reports a command's output as the JSON strings "stdout" and "stderr". This
 /// puts their lines above the rest of the report. Returns whether there were any.
 bool unfold_task_results(NumberedText& copy);
 

@@ -142,6 +142,11 @@ void Job::index() {
     for (const auto* sighting : all_) {
         by_id_[sighting->rule->id].push_back(sighting);
         if (heads_uncaught_traceback(*sighting)) by_id_[uncaught_id].push_back(sighting);
+        const auto& id = sighting->rule->id;
+        if (id == output_id && !sighting->captures[run_capture].empty())
+            by_id_[run_output_id].push_back(sighting);
+        if (id == output_id || id == result_id || id == series_id)
+            work_by_file_[*sighting->file].push_back(sighting);
         if (sighting->pid != 0) by_process_[process_of(*sighting)].push_back(sighting);
         if (sighting->host.empty()) continue;
         for (const auto* name : {"own_address", "own_device_address"}) {
@@ -157,6 +162,10 @@ const Sightings& Job::with_id(std::string_view id) const { return listed_under(b
 
 bool Job::shows_any(const Strings& ids) const {
     return std::ranges::any_of(ids, [&](const std::string& id) { return shows(id); });
+}
+
+const Sightings& Job::work_in_file_of(const Sighting& sighting) const {
+    return listed_under(work_by_file_, *sighting.file);
 }
 
 const Sightings& Job::of_process(const Sighting& sighting) const {

@@ -17,6 +17,9 @@ namespace fabscope::diag {
 
 using Sightings = std::vector<const Sighting*>;
 
+/// A job lists under this id the `output` that only a program prints.
+inline constexpr std::string_view run_output_id = "[[run]]";
+
 /// Containers reuse pids, so a process is known by its host too.
 using ProcessId = std::pair<std::string, std::uint32_t>;
 inline ProcessId process_of(const Sighting& sighting) { return {sighting.host, sighting.pid}; }
@@ -65,6 +68,8 @@ public:
     /// Whether any line has this id, whatever its rule's conditions.
     bool shows(std::string_view id) const { return !with_id(id).empty(); }
     bool shows_any(const Strings& ids) const;
+    /// The output, results and series of that file.
+    const Sightings& work_in_file_of(const Sighting& sighting) const;
     const Sightings& of_process(const Sighting& sighting) const;
     Sightings of_process(const Sighting& sighting, std::string_view id) const;
 
@@ -91,6 +96,7 @@ private:
     Sightings all_;
     Sightings earlier_;
     std::map<std::string_view, Sightings> by_id_;
+    std::map<std::string_view, Sightings> work_by_file_;
     std::map<ProcessId, Sightings> by_process_;
     std::map<std::string_view, std::set<std::string_view>> hosts_by_address_;
     RankHosts rank_hosts_;

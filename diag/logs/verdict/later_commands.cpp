@@ -13,18 +13,17 @@ constexpr auto nowhere = std::numeric_limits<std::uint64_t>::max();
 
 /// Where one file shows a launch failing. A line that it lacks is `nowhere`.
 struct FailedLaunch {
-    /// A rank's complaint of its peer, or the launcher's first report.
+    /// A rank's complaint of MPI, or the launcher's first report.
     std::uint64_t first_sign = nowhere;
     std::uint64_t last_report = nowhere;
     /// The first report after which no rank can print.
     std::uint64_t final_report = nowhere;
-    /// Whether a result follows, as that of a second attempt does.
-    bool is_followed_by_work = false;
+    std::uint64_t last_result = 0;
 };
 
 std::map<std::string_view, FailedLaunch> failed_launches_by_file(const Job& job) {
     std::map<std::string_view, FailedLaunch> launches;
-    for (const auto* complaint : job.with_id("peer-complaint")) {
+    for (const auto* complaint : job.with_id("rank-complaint")) {
         auto& launch = launches[*complaint->file];
         launch.first_sign = std::min(launch.first_sign, complaint->line);
     }
@@ -38,9 +37,7 @@ std::map<std::string_view, FailedLaunch> failed_launches_by_file(const Job& job)
     }
     for (const auto* result : job.with_id(result_id)) {
         const auto launch = launches.find(*result->file);
-        if (launch == launches.end()) continue;
-        auto& [first_sign, last_report, final_report, is_followed_by_work] = launch->second;
-        is_followed_by_work |= result->last_line > std::min(last_report, final_report);
+        if (launch != launches.end()) launch->second.last_result = result->last_line;
     }
     return launches;
 }
@@ -57,8 +54,14 @@ bool is_a_commands_error(const Sighting& line) {
 bool is_of_later_command(const Sighting& line, const FailedLaunch& launch) {
     const Rule& rule = *line.rule;
     // A rank that lacks a file says so before anyone misses it. Only a rank's line names a host.
-    if (rule.id == missing_input_id) return line.line > launch.first_sign && line.host.empty();
-    if (launch.is_followed_by_work) return false;
+    if (rule.id == missing_input_id) {
+        // A scan goes on to its other cases, and only then reads the results of all.
+        const bool has_ended = launch.last_report < line.line || launch.final_report < line.line;
+        return line.line > launch.first_sign && line.host.empty() &&
+               (has_ended || launch.last_result < launch.first_sign);
+    }
+    // A second attempt got to work.
+    if (launch.last_result > std::min(launch.last_report, launch.final_report)) return false;
     // A report's sentence may be wrapped.
     const auto is_below = [&](std::uint64_t report) { return line.line - 1 > report; };
     if (is_below(launch.final_report))
@@ -68,9 +71,16 @@ bool is_of_later_command(const Sighting& line, const FailedLaunch& launch) {
            (is_a_crash(rule) || (is_a_commands_error(line) && rule.tolerated));
 }
 
-bool is_of_whole_job(const Rule& rule) {
-    return (rule.from_outside && rule.tier < Tier::consequence) || rule.listed ||
-           is_sign_of_work(rule.id) || rule.id == finish_id;
+/// Whether it says only that a program failed. A library's or the scheduler's reason may be the
+/// launch's wherever it stands, since standard output is often pasted below the errors.
+bool is_a_bare_failure(const Rule& rule) {
+    if (rule.tier == Tier::fact) {
+        return rule.id == traceback_id || rule.id == uncaught_id || rule.id == clue_id ||
+               rule.id == "last-words";
+    }
+    if (rule.tier == Tier::guess) return !rule.from_outside && rule.id != "node-failure";
+    return is_a_crash(rule) || rule.id == "application-abort" || rule.tier == Tier::stray ||
+           (rule.tier == Tier::consequence && !rule.listed);
 }
 
 }  // namespace
@@ -88,7 +98,7 @@ Sightings lines_of_later_commands(const Job& job) {
     std::ranges::copy_if(job.all(), std::back_inserter(lines), [&](const Sighting* line) {
         const auto start = starts.find(*line->file);
         return start != starts.end() && line->line >= start->second &&
-               !is_of_whole_job(*line->rule);
+               is_a_bare_failure(*line->rule);
     });
     return lines;
 }

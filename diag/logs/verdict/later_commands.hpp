@@ -7,8 +7,7 @@
 
 namespace fabscope::diag {
 
-/// The lines from the first error of a command that ran after a failed launch. The scheduler's word
-/// of the job's end is not among them, nor is any sign of work.
+/// The crashes, aborts and unknown errors of commands that ran after a failed launch.
 Sightings lines_of_later_commands(const Job& job);
 
 }  // namespace fabscope::diag

@@ -105,9 +105,6 @@ bool preceded_the_work(const Sighting& line, const Job& job, Fate fate) {
 bool was_survived(const Sighting& line, const Job& job, Fate fate) {
     if (!line.rule->survivable) return false;
     if (fate == Fate::stopped && was_left_behind(line, job)) return true;
-    const bool has_ended_badly = fate != Fate::unmarked && fate != Fate::doubtful;
-    if (has_ended_badly && line.rule->id == unknown_id && was_passed_by_a_program(line, job))
-        return true;
     if (fate != Fate::unmarked && preceded_the_work(line, job, fate)) return true;
     // A caching allocator frees memory and tries again; the process then fails, if at all, much
     // later.
@@ -258,7 +255,8 @@ Fate fate_of(const Job& job) {
 
 Sightings not_survived(Sightings lines, const Job& job, Fate fate) {
     std::erase_if(lines, [&](auto* line) { return was_survived(*line, job, fate); });
-    return fate == Fate::unmarked ? not_tolerated(std::move(lines), job) : lines;
+    if (fate == Fate::unmarked) return not_tolerated(std::move(lines), job);
+    return fate == Fate::doubtful ? lines : without_passed_remarks(std::move(lines), job);
 }
 
 Sightings standing_errors(const Job& job, Fate fate) {

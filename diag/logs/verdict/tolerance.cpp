@@ -12,23 +12,21 @@ bool spans(const Sighting& result, const Sighting& line) {
     return result.line <= line.last_line && line.last_line < result.last_line;
 }
 
-/// Errors and output are often in two files, in no known order.
-bool may_follow(const Sighting& output, const Sighting& line) {
-    return *output.file == *line.file ? output.line > line.last_line : !line.rule->in_order;
-}
-
 /// Whether the job finished, or printed more after a line of its script.
 bool was_tolerated(const Sighting& line, const Job& job) {
-    const auto shows_more = [&](const Sighting* output) {
-        const bool shows_a_run = !output->captures[run_capture].empty();
-        return (shows_a_run && line.rule->incidental) ||
-               (may_follow(*output, line) && (shows_a_run || *output->file == *line.file));
+    const auto is_output_below = [&](const Sighting* work) {
+        return work->rule->id == output_id && work->line > line.last_line;
     };
     const bool has_closed =
         !line.rule->in_order && !std::ranges::all_of(job.with_id(closing_id), may_be_echoed);
+    // Errors and output are often in two files, in no known order.
+    const auto has_run = [&](const Sighting* run) {
+        return line.rule->incidental || (!line.rule->in_order && *run->file != *line.file);
+    };
     return line.rule->tolerated &&
            (has_closed || job.shows(finish_id) || has_result_below(line, job) ||
-            std::ranges::any_of(job.with_id(output_id), shows_more));
+            std::ranges::any_of(job.work_in_file_of(line), is_output_below) ||
+            std::ranges::any_of(job.with_id(run_output_id), has_run));
 }
 
 /// A stricter test, for a line that a job may also hang on. What follows it may then be a
@@ -76,24 +74,37 @@ private:
 }  // namespace
 
 bool has_result_below(const Sighting& line, const Job& job) {
-    const auto is_below = [&](const Sighting* result) {
-        return *result->file == *line.file && spans(*result, line);
-    };
-    return std::ranges::any_of(job.with_id(result_id), is_below) ||
-           std::ranges::any_of(job.with_id(series_id), is_below);
+    return std::ranges::any_of(job.work_in_file_of(line), [&](const Sighting* work) {
+        return work->rule->id != output_id && spans(*work, line);
+    });
 }
 
 bool was_passed_by_a_program(const Sighting& line, const Job& job) {
-    const auto shows_a_run = [&](const Sighting* output) {
-        return !output->captures[run_capture].empty() && may_follow(*output, line);
+    const auto is_run_below = [&](const Sighting* work) {
+        return !work->captures[run_capture].empty() && work->line > line.last_line;
     };
-    return line.rule->tolerated && (std::ranges::any_of(job.with_id(output_id), shows_a_run) ||
-                                    has_result_below(line, job) || has_result_elsewhere(line, job));
+    const auto is_elsewhere = [&](const Sighting* run) { return *run->file != *line.file; };
+    return line.rule->tolerated &&
+           (std::ranges::any_of(job.work_in_file_of(line), is_run_below) ||
+            (!line.rule->in_order &&
+             std::ranges::any_of(job.with_id(run_output_id), is_elsewhere)) ||
+            has_result_below(line, job) || has_result_elsewhere(line, job));
 }
 
 bool has_result_elsewhere(const Sighting& line, const Job& job) {
     const auto is_elsewhere = [&](const Sighting* result) { return *result->file != *line.file; };
     return !line.rule->in_order && std::ranges::any_of(job.with_id(result_id), is_elsewhere);
+}
+
+Sightings without_passed_remarks(Sightings lines, const Job& job) {
+    const auto was_passed = [&](const Sighting* line) {
+        return line->rule->id == unknown_id && was_passed_by_a_program(*line, job);
+    };
+    const auto stands = [&](const Sighting* line) {
+        return line->rule->tier < Tier::warning && !was_passed(line);
+    };
+    if (std::ranges::any_of(lines, stands)) std::erase_if(lines, was_passed);
+    return lines;
 }
 
 Sightings not_tolerated(Sightings lines, const Job& job) {

@@ -9,6 +9,10 @@ namespace fabscope::diag {
 /// Those of one id's lines that output does not clear, in a job with no sign of a bad end.
 Sightings not_tolerated(Sightings lines, const Job& job);
 
+/// The lines without the unknown errors that a program ran after, if another error is left to
+/// quote.
+Sightings without_passed_remarks(Sightings lines, const Job& job);
+
 /// Whether the line's run went on to a result or a series in the same file.
 bool has_result_below(const Sighting& line, const Job& job);
 

@@ -181,13 +181,21 @@ Finding finding_about_later(const Finding& its_cause) {
             .evidence = its_cause.evidence};
 }
 
-/// Empty if no command followed a failed launch.
+bool has_an_error_of_its_own(const Job& launch) {
+    const auto is_a_remark = [](const Sighting* line) { return line->rule->tolerated; };
+    return launch.shows("mpi-call-failed") ||
+           !std::ranges::all_of(launch.with_id(unknown_id), is_a_remark);
+}
+
+/// Empty unless other commands followed a launch that failed with an error of its own.
 std::optional<Explanation> explanation_of_first_launch(const Job& job, const Catalogue& catalogue) {
     const auto later = lines_of_later_commands(job);
     if (later.empty()) return std::nullopt;
     const Job launch = job.without(later);
     auto explanation = explanation_of(launch, catalogue);
-    if (!explanation.root_cause) return std::nullopt;
+    // A bare report says less than any error below it, which may be a rank's that was pasted there.
+    const auto& root = explanation.root_cause;
+    if (!root || (root->id == unknown_id && !has_an_error_of_its_own(launch))) return std::nullopt;
     if (const auto next = explanation_of(job.without(launch.all()), catalogue).root_cause)
         explanation.findings.push_back(finding_about_later(*next));
     return explanation;
