@@ -156,7 +156,9 @@ std::string peek(Stream& stream, std::size_t count) {
     std::exception_ptr failure;
     try {
         for (std::size_t more = 1; more > 0 && size < count; size += more) {
-            head.resize(std::min(count, size + chunk_bytes));
+            // Room is zeroed, and most files are short.
+            if (size == head.size())
+                head.resize(std::min(count, std::max(2 * size, chunk_bytes / 4)));
             more = stream(std::span(head).subspan(size));
         }
     } catch (const InputError&) {

@@ -11,19 +11,26 @@
 
 namespace fabscope::diag {
 
+/// Takes the line that ends at `line_break` off `text`.
+inline std::string_view take_up_to(std::string_view& text, std::size_t line_break) {
+    const auto line = text.substr(0, line_break);
+    text.remove_prefix(std::min(text.size(), line.size() + 1));
+    return line;
+}
+
 /// Takes a line off `text`. A progress bar ends each of its lines with CR alone.
 inline std::string_view take_first_line(std::string_view& text) {
     const auto is_break = [](char byte) { return byte == '\n' || byte == '\r'; };
-    const auto line = text.substr(0, std::ranges::find_if(text, is_break) - text.begin());
-    text.remove_prefix(std::min(text.size(), line.size() + 1));
-    return line;
+    return take_up_to(text, std::ranges::find_if(text, is_break) - text.begin());
 }
 
 /// Those that are not blank.
 inline std::vector<std::string_view> filled_lines_in(std::string_view text) {
     std::vector<std::string_view> lines;
+    // Few texts hold a CR, and one byte is far quicker to find than either of two.
+    const bool has_returns = mentions(text, "\r");
     while (!text.empty()) {
-        const auto line = take_first_line(text);
+        const auto line = has_returns ? take_first_line(text) : take_up_to(text, text.find('\n'));
         if (!trim(line).empty()) lines.push_back(line);
     }
     return lines;
@@ -39,7 +46,7 @@ inline bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
 /// A key shared by all lines of one kind, which differ only in their numbers.
 inline std::string without_digits(std::string_view line) {
     std::string words(line);
-    std::erase_if(words, is_digit);
+    std::erase_if(words, [](char byte) { return is_digit(byte); });
     return words;
 }
 

@@ -186,7 +186,8 @@ void Pattern::check() const {
 }
 
 bool Pattern::found_in(std::string_view text) const {
-    return RE2::PartialMatch({text.data(), text.size()}, compiled_->get());
+    return compiled_->get().Match({text.data(), text.size()}, 0, text.size(), RE2::UNANCHORED,
+                                  nullptr, 0);
 }
 
 bool Pattern::capture(std::string_view text, Captures& captures) const {

@@ -40,7 +40,7 @@ Captures tags_in(std::string_view line) {
 
 std::string repeated_tag_of(std::string_view line) {
     // Each such tag holds a bracket, and every file's last lines pass through here.
-    if (std::ranges::count(line, ']') < 2) return "";
+    if (line.find(']', line.find(']') + 1) == line.npos) return "";
     const auto tags = tags_in(line);
     const auto spaced = tags["spaced_tag"];
     return spaced.empty() ? std::string(tags["tag"]) : std::string(spaced) + ' ';
