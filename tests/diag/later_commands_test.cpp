@@ -57,6 +57,24 @@ TEST(LaterCommands, ACrashThatSrunReportsMayBeARanks) {
               "application-crash");
 }
 
+TEST(LaterCommands, TheShellsReportIsOfARankOnlyAboveSruns) {
+    const std::string crash = "job.sh: line 9: 4711 Segmentation fault      ./average\n";
+    EXPECT_EQ(root_of(lost_connection + sruns_report + crash).id, "peer-died");
+    EXPECT_EQ(root_of(lost_connection + crash + sruns_report).id, "application-crash");
+}
+
+TEST(LaterCommands, TheirCrashDoesNotExplainAnEarlierKillForMemory) {
+    const std::string kill =
+        "slurmstepd: error: StepId=1.0 exceeded memory limit (9 > 8), being killed\n";
+    EXPECT_EQ(root_of(kill + steps(5) + plot_of_no_rows).id, "out-of-memory-kill");
+}
+
+TEST(LaterCommands, ALoopThatTheScriptKilledRanOutOfNoMemory) {
+    EXPECT_EQ(verdict_on(steps(5) +
+                         "job.sh: line 9:  304 Killed                  ( for i in $(seq 40);\n"),
+              "none");
+}
+
 TEST(LaterCommands, AMissingFileBelowAPeersComplaintIsNotItsCause) {
     const std::string preamble = "cp: cannot stat 'notes.txt': No such file or directory\n";
     EXPECT_EQ(root_of(lost_connection + plot_without_data).id, "peer-died");

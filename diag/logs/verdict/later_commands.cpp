@@ -13,7 +13,7 @@ constexpr auto nowhere = std::numeric_limits<std::uint64_t>::max();
 
 /// Where one file shows a launch failing. A line that it lacks is `nowhere`.
 struct FailedLaunch {
-    /// A rank's complaint of MPI, or the launcher's first report.
+    /// A rank's or the shell's complaint, or the launcher's first report.
     std::uint64_t first_sign = nowhere;
     std::uint64_t last_report = nowhere;
     /// The first report after which no rank can print.
@@ -23,7 +23,7 @@ struct FailedLaunch {
 
 std::map<std::string_view, FailedLaunch> failed_launches_by_file(const Job& job) {
     std::map<std::string_view, FailedLaunch> launches;
-    for (const auto* complaint : job.with_id("rank-complaint")) {
+    for (const auto* complaint : job.with_id("sign-of-failure")) {
         auto& launch = launches[*complaint->file];
         launch.first_sign = std::min(launch.first_sign, complaint->line);
     }
@@ -62,12 +62,11 @@ bool is_of_later_command(const Sighting& line, const FailedLaunch& launch) {
     }
     // A second attempt got to work.
     if (launch.last_result > std::min(launch.last_report, launch.final_report)) return false;
-    // A report's sentence may be wrapped.
-    const auto is_below = [&](std::uint64_t report) { return line.line - 1 > report; };
-    if (is_below(launch.final_report))
+    // Its sentence may be wrapped.
+    if (line.line - 1 > launch.final_report)
         return is_a_crash(rule) || rule.id == "application-abort" || is_a_commands_error(line);
     // The launcher would have reported a rank that crashed.
-    return is_below(launch.last_report) &&
+    return launch.final_report == nowhere && line.line > launch.last_report &&
            (is_a_crash(rule) || (is_a_commands_error(line) && rule.tolerated));
 }
 
