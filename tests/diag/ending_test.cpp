@@ -21,6 +21,8 @@ TEST(Ending, AProgramThatGivesUpHasFailed) {
     const std::string words = "hmc[0]: no progress for 4 s, giving up\n";
     EXPECT_EQ(verdict_on(steps(5) + words), "unknown");
     EXPECT_EQ(verdict_on(words + steps(5)), "none");
+    EXPECT_EQ(verdict_on(steps(5) + "no progress, giving up; keeping the best point\n"), "none");
+    EXPECT_EQ(verdict_on(steps(5) + "Early stopping: no improvement, giving up\n"), "none");
 }
 
 TEST(Ending, AnEndFromOutsideIsNotBlamedOnAnErrorThatTheJobOutlived) {

@@ -42,11 +42,33 @@ TEST(LaterCommands, TheirErrorsChangeNoReportedLaunchsCause) {
 TEST(LaterCommands, TheLaterFailureIsAWarningWithItsCause) {
     const auto explanation = explained(lost_connection + mpiruns_end + plot_of_no_rows);
     EXPECT_EQ(explanation.root_cause->id, "peer-died");
-    const auto* later = finding_with(explanation, "later-command-failed");
+    const auto* later = finding_with(explanation, "later-errors");
     ASSERT_NE(later, nullptr);
     EXPECT_EQ(later->severity, Severity::warning);
     EXPECT_THAT(later->summary, HasSubstr("application-crash"));
     EXPECT_THAT(later->evidence.at(0).text, HasSubstr("IndexError"));
+}
+
+TEST(LaterCommands, ASingleLaunchHasNone) {
+    for (const auto& log_case : log_cases())
+        EXPECT_EQ(finding_with(explain_texts(log_case.logs), "later-errors"), nullptr)
+            << log_case.name;
+    const std::string hydra =
+        "[proxy:0@n1] main (proxy/pmip.c:123): demux engine error waiting for event\n"
+        "=   PID 140 RUNNING AT n2\n=   EXIT CODE: 139\n";
+    EXPECT_EQ(verdict_on(lost_connection + hydra), "application-crash on n2");
+    for (const std::string error :
+         {"[rank8]: FileNotFoundError: a.bin\n", "[rank8]: KeyError: 3\n"})
+        EXPECT_EQ(root_of(lost_connection + sruns_report + error).id, "application-crash") << error;
+    EXPECT_EQ(verdict_on(lost_connection + "cat: r3.out: No such file or directory\n" +
+                         "srun: error: n2: task 3: Segmentation fault\n"),
+              "application-crash on n2");
+}
+
+TEST(LaterCommands, AnAbortStillQuotesTheErrorThatWasPastedBelowIt) {
+    const auto root = root_of("MPI_ABORT was invoked on rank 0 in communicator MPI_COMM_WORLD\n" +
+                              sruns_report + "ERROR: Cannot open file data.lj\n");
+    EXPECT_THAT(root.evidence.back().text, HasSubstr("data.lj"));
 }
 
 TEST(LaterCommands, ACrashThatSrunReportsMayBeARanks) {
@@ -66,7 +88,8 @@ TEST(LaterCommands, TheShellsReportIsOfARankOnlyAboveSruns) {
 TEST(LaterCommands, TheirCrashDoesNotExplainAnEarlierKillForMemory) {
     const std::string kill =
         "slurmstepd: error: StepId=1.0 exceeded memory limit (9 > 8), being killed\n";
-    EXPECT_EQ(root_of(kill + steps(5) + plot_of_no_rows).id, "out-of-memory-kill");
+    EXPECT_EQ(root_of(kill + plot_of_no_rows).id, "out-of-memory-kill");
+    EXPECT_EQ(root_of(kill + steps(5) + plot_of_no_rows).id, "application-crash");
 }
 
 TEST(LaterCommands, ALoopThatTheScriptKilledRanOutOfNoMemory) {

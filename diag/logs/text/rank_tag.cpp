@@ -58,21 +58,19 @@ RankTag printing_rank(std::string_view line) {
     return {std::string(captures[is_a_task ? "task" : "rank"]), is_a_task};
 }
 
-bool has_greps_number(std::string_view line) {
+bool has_greps_number(std::string_view lines) {
     // srun always follows its tag with a space, and a time has a digit there.
-    static const Pattern number(R"(^\d+:[^\s\d])");
-    return number.found_in(line);
+    static const Pattern number(R"((?m)^\d+:[^\s\d])");
+    return number.found_in(lines);
 }
 
 bool is_numbered_by_grep(std::string_view line, std::string_view before, std::string_view after) {
-    // srun always follows its tag with a space, and a time has a digit there.
-    static const Pattern found(R"(\n\d+:[^\s\d])");
     const auto number = to_number<std::uint64_t>(line.substr(0, line.find(':')));
     if (!number) return false;
     // The first of several lines may be cut.
     if (count_newlines(before) > 1) before.remove_prefix(before.find('\n'));
     const auto lines = fmt::format("\n{}\n{}", before, after);
-    return found.found_in(lines) || mentions(lines, fmt::format("\n{}-", *number - 1)) ||
+    return has_greps_number(lines) || mentions(lines, fmt::format("\n{}-", *number - 1)) ||
            mentions(lines, fmt::format("\n{}-", *number + 1));
 }
 

@@ -16,8 +16,8 @@ struct RankTag {
 
 RankTag printing_rank(std::string_view line);
 
-/// Whether the line alone shows that grep -n numbered it.
-bool has_greps_number(std::string_view line);
+/// Whether any of the lines shows by itself that grep -n numbered it.
+bool has_greps_number(std::string_view lines);
 
 /// Whether grep -n numbered the line, as the lines beside it show. Its number before an indented
 /// line reads like a tag of srun's.

@@ -5,10 +5,11 @@
 #include <limits>
 #include <map>
 
+#include "diag/logs/text/rank_tag.hpp"
+
 namespace fabscope::diag {
 namespace {
 
-constexpr std::string_view missing_input_id = "input-missing";
 constexpr auto nowhere = std::numeric_limits<std::uint64_t>::max();
 
 /// Where one file shows a launch failing. A line that it lacks is `nowhere`.
@@ -42,8 +43,11 @@ std::map<std::string_view, FailedLaunch> failed_launches_by_file(const Job& job)
     return launches;
 }
 
-bool is_a_crash(const Rule& rule) {
-    return rule.id == traceback_id || rule.id == "application-crash";
+/// Hydra's banner is on standard output, and in no order with its daemons' lines.
+bool is_a_crash(const Sighting& line) {
+    static const Pattern banner("EXIT (?:CODE|STRING): |KILLED BY SIGNAL: ");
+    const auto& id = line.rule->id;
+    return id == traceback_id || (id == "application-crash" && !banner.found_in(line.text));
 }
 
 bool is_a_commands_error(const Sighting& line) {
@@ -51,34 +55,40 @@ bool is_a_commands_error(const Sighting& line) {
     return rule.id == unknown_id && rule.tier == Tier::stray && !rule.incidental && line.pid == 0;
 }
 
+/// A rank that lacks a file says so before anyone misses it.
+bool lacks_its_results(const Sighting& missing, const FailedLaunch& launch) {
+    // Only a rank's line names a host.
+    if (missing.line <= launch.first_sign || !missing.host.empty()) return false;
+    // A scan goes on to its other cases, and only then reads the results of all.
+    if (std::min(launch.last_report, launch.final_report) < missing.line) return true;
+    return missing.captures["tool"].empty() && launch.last_result < launch.first_sign;
+}
+
 bool is_of_later_command(const Sighting& line, const FailedLaunch& launch) {
     const Rule& rule = *line.rule;
-    // A rank that lacks a file says so before anyone misses it. Only a rank's line names a host.
-    if (rule.id == missing_input_id) {
-        // A scan goes on to its other cases, and only then reads the results of all.
-        const bool has_ended = launch.last_report < line.line || launch.final_report < line.line;
-        return line.line > launch.first_sign && line.host.empty() &&
-               (has_ended || launch.last_result < launch.first_sign);
-    }
+    if (rule.id == "input-missing") return lacks_its_results(line, launch);
     // A second attempt got to work.
     if (launch.last_result > std::min(launch.last_report, launch.final_report)) return false;
-    // Its sentence may be wrapped.
-    if (line.line - 1 > launch.final_report)
-        return is_a_crash(rule) || rule.id == "application-abort" || is_a_commands_error(line);
-    // The launcher would have reported a rank that crashed.
-    return launch.final_report == nowhere && line.line > launch.last_report &&
-           (is_a_crash(rule) || (is_a_commands_error(line) && rule.tolerated));
+    if (launch.final_report != nowhere) {
+        // Its sentence may be wrapped.
+        return line.line > launch.final_report + 1 &&
+               (is_a_crash(line) || rule.id == "application-abort" || is_a_commands_error(line));
+    }
+    // The launcher would have reported a rank that crashed, unless the log is cut.
+    return line.line > launch.last_report && !has_rank_tag(line.text) &&
+           (is_a_crash(line) || (is_a_commands_error(line) && rule.tolerated));
 }
 
 /// Whether it says only that a program failed. A library's or the scheduler's reason may be the
 /// launch's wherever it stands, since standard output is often pasted below the errors.
-bool is_a_bare_failure(const Rule& rule) {
+bool is_a_bare_failure(const Sighting& line) {
+    const Rule& rule = *line.rule;
     if (rule.tier == Tier::fact) {
         return rule.id == traceback_id || rule.id == uncaught_id || rule.id == clue_id ||
                rule.id == "last-words";
     }
     if (rule.tier == Tier::guess) return !rule.from_outside && rule.id != "node-failure";
-    return is_a_crash(rule) || rule.id == "application-abort" || rule.tier == Tier::stray ||
+    return is_a_crash(line) || rule.id == "application-abort" || rule.tier == Tier::stray ||
            (rule.tier == Tier::consequence && !rule.listed);
 }
 
@@ -96,8 +106,7 @@ Sightings lines_of_later_commands(const Job& job) {
     Sightings lines;
     std::ranges::copy_if(job.all(), std::back_inserter(lines), [&](const Sighting* line) {
         const auto start = starts.find(*line->file);
-        return start != starts.end() && line->line >= start->second &&
-               is_a_bare_failure(*line->rule);
+        return start != starts.end() && line->line >= start->second && is_a_bare_failure(*line);
     });
     return lines;
 }

@@ -82,12 +82,11 @@ bool may_be_own_complaint(const Sighting& complaint, const Sighting& end) {
 /// nor a library's unknown error that anyone did.
 bool explains(const Candidate& cause, const Candidate& effect) {
     if (&cause == &effect || !contains(cause.explains, effect.id())) return false;
-    // What crashes once the scheduler has ended the job did not make it run out of time or memory.
-    const bool is_schedulers =
-        effect.id() == "time-limit" ||
-        (effect.id() == "out-of-memory-kill" && effect.own_tier() == Tier::reason);
-    if (is_schedulers && cause.own_tier() == Tier::outcome && is_printed_before(effect, cause))
+    // A rank that crashes while the scheduler ends the job did not make it run out of time.
+    if (effect.id() == "time-limit" && cause.tier == Tier::outcome &&
+        is_printed_before(effect, cause)) {
         return false;
+    }
     // A lost daemon can hang a job until its time is up, and the end of its time kills the daemons.
     const bool is_mutual = effect.is_cause() && contains(effect.explains, cause.id());
     if (is_mutual && comes_first(effect, cause)) return false;

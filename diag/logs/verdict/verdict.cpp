@@ -170,32 +170,39 @@ Finding finding_about_handled(const Sightings& lines) {
             .evidence = {evidence_of(error == nullptr ? *lines.front() : **error)}};
 }
 
-Finding finding_about_later(const Finding& its_cause) {
-    return {.id = "later-command-failed",
+Finding finding_about_later(const Finding& their_cause) {
+    return {.id = "later-errors",
             .severity = Severity::warning,
-            .summary = fmt::format("The script went on, and a later command failed too ({}).",
-                                   its_cause.id),
+            .summary = fmt::format("More errors came after the failed launch had ended ({}).",
+                                   their_cause.id),
             .fix =
-                "It may only lack the results of the first. `set -e` ends a script at its first "
+                "A later command may only lack its results. `set -e` ends a script at its first "
                 "failure.",
-            .evidence = its_cause.evidence};
+            .evidence = their_cause.evidence};
 }
 
 bool has_an_error_of_its_own(const Job& launch) {
-    const auto is_a_remark = [](const Sighting* line) { return line->rule->tolerated; };
+    const auto is_its_own = [](const Sighting* line) {
+        return line->rule->tier <= Tier::stray && !line->rule->tolerated;
+    };
     return launch.shows("mpi-call-failed") ||
-           !std::ranges::all_of(launch.with_id(unknown_id), is_a_remark);
+           std::ranges::any_of(launch.with_id(unknown_id), is_its_own);
 }
 
-/// Empty unless other commands followed a launch that failed with an error of its own.
-std::optional<Explanation> explanation_of_first_launch(const Job& job, const Catalogue& catalogue) {
+/// Empty unless `blamed` is the failure of a command that followed a launch with another cause.
+std::optional<Explanation> explanation_of_first_launch(const Finding& blamed, const Job& job,
+                                                       const Catalogue& catalogue) {
+    if (blamed.id != "application-crash" && blamed.id != "application-abort" &&
+        blamed.id != unknown_id)
+        return std::nullopt;
     const auto later = lines_of_later_commands(job);
     if (later.empty()) return std::nullopt;
     const Job launch = job.without(later);
     auto explanation = explanation_of(launch, catalogue);
-    // A bare report says less than any error below it, which may be a rank's that was pasted there.
     const auto& root = explanation.root_cause;
-    if (!root || (root->id == unknown_id && !has_an_error_of_its_own(launch))) return std::nullopt;
+    if (!root || root->id == blamed.id) return std::nullopt;
+    // A bare report says less than any error below it, which may be a rank's that was pasted there.
+    if (root->id == unknown_id && !has_an_error_of_its_own(launch)) return std::nullopt;
     if (const auto next = explanation_of(job.without(launch.all()), catalogue).root_cause)
         explanation.findings.push_back(finding_about_later(*next));
     return explanation;
@@ -213,8 +220,10 @@ Explanation judge(const Tally& tally, const Catalogue& catalogue, const Circumst
             return rest;
         }
     }
-    if (auto first = explanation_of_first_launch(job, catalogue)) return std::move(*first);
-    return explanation_of(job, catalogue);
+    auto whole = explanation_of(job, catalogue);
+    if (!whole.root_cause) return whole;
+    return explanation_of_first_launch(*whole.root_cause, job, catalogue)
+        .value_or(std::move(whole));
 }
 
 }  // namespace fabscope::diag
