@@ -24,6 +24,20 @@ TEST(SiteFaults, ATaskWhoseOutputCouldNotBeConnectedNeverStarted) {
               "node-setup-failed");
 }
 
+TEST(SiteFaults, AFileSystemsErrorExplainsOnlyTheAbortRightBelowIt) {
+    const std::string error = "error saving out/field.bin: Transport endpoint is not connected\n";
+    const std::string abort = "MPI_ABORT was invoked on rank 5 in communicator MPI_COMM_WORLD\n";
+    EXPECT_EQ(root_of(error + abort).id, "filesystem-unavailable");
+    EXPECT_EQ(root_of(error + steps(9) + abort).id, "application-abort");
+}
+
+TEST(SiteFaults, SlurmsBadInterpreterShowsADosLineEnd) {
+    const std::string error = "slurmstepd: error: execve(): bad interpreter(/bin/bash";
+    const std::string rest = "): No such file or directory\n" + task_exit;
+    EXPECT_EQ(root_of(error + '\r' + rest).id, "script-has-dos-line-ends");
+    EXPECT_NE(root_of(error + rest).id, "script-has-dos-line-ends");
+}
+
 TEST(SiteFaults, AShellsMissingCommandTakesItsStatus) {
     const std::string missing = "bash: start.sh: No such file or directory\n";
     EXPECT_EQ(root_of(missing + "srun: error: n2: task 3: Exited with exit code 127\n").id,
