@@ -57,9 +57,10 @@ TEST(LaterCommands, ASingleLaunchHasNone) {
         "[proxy:0@n1] main (proxy/pmip.c:123): demux engine error waiting for event\n"
         "=   PID 140 RUNNING AT n2\n=   EXIT CODE: 139\n";
     EXPECT_EQ(verdict_on(lost_connection + hydra), "application-crash on n2");
+    const auto launch = lost_connection + sruns_report;
     for (const std::string error :
          {"[rank8]: FileNotFoundError: a.bin\n", "[rank8]: KeyError: 3\n"})
-        EXPECT_EQ(root_of(lost_connection + sruns_report + error).id, "application-crash") << error;
+        EXPECT_EQ(root_of(launch + error).id, "application-crash") << error;
     EXPECT_EQ(verdict_on(lost_connection + "cat: r3.out: No such file or directory\n" +
                          "srun: error: n2: task 3: Segmentation fault\n"),
               "application-crash on n2");
