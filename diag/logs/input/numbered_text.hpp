@@ -1,10 +1,11 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "diag/logs/text/lines.hpp"
 
 namespace fabscope::diag {
 
@@ -23,10 +24,7 @@ struct NumberedText {
 /// Without their newlines. Only a newline counts, as it does for an editor's line numbers.
 inline std::vector<std::string_view> lines_in(std::string_view text) {
     std::vector<std::string_view> lines;
-    while (!text.empty()) {
-        lines.push_back(text.substr(0, text.find('\n')));
-        text.remove_prefix(std::min(text.size(), lines.back().size() + 1));
-    }
+    while (!text.empty()) lines.push_back(take_up_to(text, text.find('\n')));
     return lines;
 }
 

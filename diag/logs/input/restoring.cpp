@@ -57,7 +57,7 @@ bool decode_html_entities(std::string& text) {
         {Pattern("&(?:nbsp|#160);"), " "},
         {Pattern("&amp;"), "&"},
     }};
-    if (!mentions(text, "&")) return false;
+    if (!has_any(text, {"&lt;", "&gt;", "&quot;", "&apos;", "&nbsp;", "&amp;", "&#"})) return false;
     bool is_changed = false;
     for (const auto& [entity, character] : entities)
         is_changed |= entity.replace_in(text, character);

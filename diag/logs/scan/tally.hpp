@@ -59,6 +59,23 @@ inline bool is_above(const Sighting& one, const Sighting& other) {
     return *one.file == *other.file && one.line < other.line;
 }
 
+/// The first line in each file of some kind of sighting.
+class FirstLines {
+public:
+    void add(const Sighting& sighting) {
+        auto& first = lines_.try_emplace(*sighting.file, sighting.line).first->second;
+        first = std::min(first, sighting.line);
+    }
+    /// Whether the sighting's file has one, on its line or above.
+    bool reach(const Sighting& sighting) const {
+        const auto first = lines_.find(*sighting.file);
+        return first != lines_.end() && first->second <= sighting.line;
+    }
+
+private:
+    std::map<std::string_view, std::uint64_t> lines_;
+};
+
 /// The last line in each file of some kind of sighting.
 class LastLines {
 public:

@@ -96,17 +96,15 @@ bool is_a_bare_failure(const Sighting& line) {
 
 Sightings lines_of_later_commands(const Job& job) {
     const auto launches = failed_launches_by_file(job);
-    std::map<std::string_view, std::uint64_t> starts;
+    FirstLines starts;
     for (const auto* line : job.all()) {
         const auto launch = launches.find(*line->file);
-        if (launch == launches.end() || !is_of_later_command(*line, launch->second)) continue;
-        auto& start = starts.try_emplace(launch->first, line->line).first->second;
-        start = std::min(start, line->line);
+        if (launch != launches.end() && is_of_later_command(*line, launch->second))
+            starts.add(*line);
     }
     Sightings lines;
     std::ranges::copy_if(job.all(), std::back_inserter(lines), [&](const Sighting* line) {
-        const auto start = starts.find(*line->file);
-        return start != starts.end() && line->line >= start->second && is_a_bare_failure(*line);
+        return starts.reach(*line) && is_a_bare_failure(*line);
     });
     return lines;
 }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <initializer_list>
-#include <map>
 
 #include "diag/logs/blame/printers.hpp"
 #include "diag/logs/verdict/tolerance.hpp"
@@ -57,17 +56,12 @@ Sightings errors_of(const Job& job, Fate fate) {
     std::erase_if(errors, [](const Sighting* line) { return line->rule->incidental; });
     if (!errors.empty()) return errors;
     // The launcher's own report reads like last words too.
-    std::map<std::string_view, std::uint64_t> first_reports;
+    FirstLines reports;
     for (const auto* line : job.all()) {
-        if (line->rule->tier > Tier::consequence) continue;
-        auto& first = first_reports.try_emplace(*line->file, line->line).first->second;
-        first = std::min(first, line->line);
+        if (line->rule->tier <= Tier::consequence) reports.add(*line);
     }
     errors = unfinished_last_words(job);
-    std::erase_if(errors, [&](const Sighting* line) {
-        const auto report = first_reports.find(*line->file);
-        return report != first_reports.end() && report->second <= line->line;
-    });
+    std::erase_if(errors, [&](const Sighting* line) { return reports.reach(*line); });
     return errors;
 }
 

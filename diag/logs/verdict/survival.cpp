@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <iterator>
-#include <map>
 
 #include "base/collections.hpp"
 #include "diag/logs/verdict/tolerance.hpp"
@@ -160,16 +159,12 @@ bool names_a_failure(const Sighting* line) {
 
 /// The scheduler's own lines read like last words too, so only those above them count.
 bool has_last_words_of_its_own(const Job& job) {
-    std::map<std::string_view, std::uint64_t> first_word_of_end;
+    FirstLines ends;
     for (const auto* line : job.all()) {
-        if (!is_outside(line)) continue;
-        auto& first = first_word_of_end.try_emplace(*line->file, line->line).first->second;
-        first = std::min(first, line->line);
+        if (is_outside(line)) ends.add(*line);
     }
-    return std::ranges::any_of(unfinished_last_words(job), [&](const Sighting* line) {
-        const auto first = first_word_of_end.find(*line->file);
-        return first == first_word_of_end.end() || line->line < first->second;
-    });
+    return std::ranges::any_of(unfinished_last_words(job),
+                               [&](const Sighting* line) { return !ends.reach(*line); });
 }
 
 /// Whether the job was ended from outside, with no sign of trouble since its last work.

@@ -12,6 +12,12 @@ bool spans(const Sighting& result, const Sighting& line) {
     return result.line <= line.last_line && line.last_line < result.last_line;
 }
 
+/// Errors and output are often in two files, in no known order.
+bool is_in_another_file(std::string_view id, const Sighting& line, const Job& job) {
+    const auto is_elsewhere = [&](const Sighting* work) { return *work->file != *line.file; };
+    return !line.rule->in_order && std::ranges::any_of(job.with_id(id), is_elsewhere);
+}
+
 /// Whether the job finished, or printed more after a line of its script.
 bool was_tolerated(const Sighting& line, const Job& job) {
     const auto is_output_below = [&](const Sighting* work) {
@@ -19,14 +25,11 @@ bool was_tolerated(const Sighting& line, const Job& job) {
     };
     const bool has_closed =
         !line.rule->in_order && !std::ranges::all_of(job.with_id(closing_id), may_be_echoed);
-    // Errors and output are often in two files, in no known order.
-    const auto has_run = [&](const Sighting* run) {
-        return line.rule->incidental || (!line.rule->in_order && *run->file != *line.file);
-    };
     return line.rule->tolerated &&
            (has_closed || job.shows(finish_id) || has_result_below(line, job) ||
             std::ranges::any_of(job.work_in_file_of(line), is_output_below) ||
-            std::ranges::any_of(job.with_id(run_output_id), has_run));
+            (line.rule->incidental && job.shows(run_output_id)) ||
+            is_in_another_file(run_output_id, line, job));
 }
 
 /// A stricter test, for a line that a job may also hang on. What follows it may then be a
@@ -83,17 +86,13 @@ bool was_passed_by_a_program(const Sighting& line, const Job& job) {
     const auto is_run_below = [&](const Sighting* work) {
         return !work->captures[run_capture].empty() && work->line > line.last_line;
     };
-    const auto is_elsewhere = [&](const Sighting* run) { return *run->file != *line.file; };
-    return line.rule->tolerated &&
-           (std::ranges::any_of(job.work_in_file_of(line), is_run_below) ||
-            (!line.rule->in_order &&
-             std::ranges::any_of(job.with_id(run_output_id), is_elsewhere)) ||
-            has_result_below(line, job) || has_result_elsewhere(line, job));
+    return line.rule->tolerated && (std::ranges::any_of(job.work_in_file_of(line), is_run_below) ||
+                                    is_in_another_file(run_output_id, line, job) ||
+                                    has_result_below(line, job) || has_result_elsewhere(line, job));
 }
 
 bool has_result_elsewhere(const Sighting& line, const Job& job) {
-    const auto is_elsewhere = [&](const Sighting* result) { return *result->file != *line.file; };
-    return !line.rule->in_order && std::ranges::any_of(job.with_id(result_id), is_elsewhere);
+    return is_in_another_file(result_id, line, job);
 }
 
 Sightings without_passed_remarks(Sightings lines, const Job& job) {
