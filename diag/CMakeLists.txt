@@ -63,11 +63,13 @@ fabscope_library(diag
   logs/text/record.cpp
   logs/text/wall_time.cpp
   logs/verdict/clue.cpp
+  logs/verdict/composition.cpp
   logs/verdict/doubt.cpp
   logs/verdict/handled_exception.cpp
   logs/verdict/later_commands.cpp
   logs/verdict/own_exit.cpp
   logs/verdict/ranking.cpp
+  logs/verdict/retries.cpp
   logs/verdict/survival.cpp
   logs/verdict/tolerance.cpp
   logs/verdict/verdict.cpp
