@@ -101,6 +101,9 @@ TEST(Exceptions, AnIgnoredExceptionOfABuiltInFunctionHasNoTraceback) {
     const std::string exception = "FileNotFoundError: [Errno 2] No such file: 'cache'\n";
     EXPECT_EQ(verdict_on(announcement + exception), "none");
     EXPECT_EQ(verdict_on(announcement + exception + exception), "application-crash");
+    const auto of_two_ranks = announcement + announcement + exception + exception;
+    EXPECT_EQ(verdict_on(of_two_ranks), "none");
+    EXPECT_EQ(verdict_on(of_two_ranks + exception), "application-crash");
 }
 
 TEST(Exceptions, OnlyMultiprocessingGoesOnFromABusyNfsFile) {
