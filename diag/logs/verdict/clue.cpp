@@ -21,7 +21,7 @@ bool gives_no_reason(const Candidate& root) {
 
 /// Whether a launcher or a library printed the line, so that the program's own words stand above.
 bool only_reports_the_end(const Sighting& error) {
-    static const Pattern abort("(?i)(?:MPI|SHMEM)_ABORT|ERROR STOP");
+    static const Pattern abort("(?i)(?:MPI|SHMEM)[_-]ABORT|ERROR STOP");
     return error.rule->tier == Tier::consequence || abort.found_in(error.text);
 }
 
@@ -86,6 +86,11 @@ private:
         // A lost connection beside another error is most often a witness's.
         if (cause_of(&clue).tier != Tier::reason || error.rule->id == "application-crash")
             return false;
+        // mpirun's box may overtake the message of the rank that aborted.
+        constexpr std::uint64_t lines_to_below_box = 7;
+        if (mentions(error.text, "MPI_ABORT was invoked") &&
+            clue.line == error.line + lines_to_below_box)
+            return true;
         if (only_reports_the_end(error))
             return clue.line < error.line && !errors_.has_one_between(clue, error);
         return clue.line > error.line && !ends_.has_one_between(error, clue);
