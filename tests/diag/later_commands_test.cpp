@@ -159,5 +159,19 @@ TEST(LaterCommands, AScriptsCopiesAndItsStatusAreNoSignOfWork) {
     EXPECT_EQ(verdict_on(steps(5) + "sweep complete, 0 step(s) failed\n"), "none");
 }
 
+TEST(LaterCommands, ACrashThatNoLauncherReportsBelowAScansLastFinishIsOne) {
+    const auto scan = lost_connection + sruns_report + steps(5) + "Total wall time: 0:01:02\n";
+    EXPECT_EQ(root_of(scan + plot_of_no_rows).id, "peer-died");
+    EXPECT_EQ(root_of(scan + plot_of_no_rows + mpiruns_end).id, "application-crash");
+}
+
+TEST(LaterCommands, AMissingFileBelowAnAbortIsNotItsCause) {
+    EXPECT_EQ(root_of("not enough memory for the mesh\n" + box_border +
+                      "MPI_ABORT was invoked on rank 0 in communicator MPI_COMM_WORLD\n" +
+                      plot_without_data)
+                  .id,
+              "allocation-failed");
+}
+
 }  // namespace
 }  // namespace fabscope::diag
