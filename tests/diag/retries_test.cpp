@@ -18,8 +18,9 @@ const std::string second_attempt = "solver attempt 2 of 3\n";
 
 TEST(Retries, AnAttemptThatGetsToWorkClearsTheOneBefore) {
     for (const std::string words :
-         {"[10:56:54] attempt 2 of 3\n", "== Attempt 2/5 ==\n", "Restarting (2)...\n",
-          "ERROR: mpirun failed with status 15, retrying\n", "Falling back to TCP\n",
+         {"[10:56:54] attempt 2 of 3\n", "== Attempt 2/5 ==\n", "### try 2 of 2\n",
+          "Restarting (2)...\n", "ERROR: mpirun failed with status 15, retrying\n",
+          "Falling back to TCP\n",
           "[default] Worker group FAILED. 2/3 attempts left; will restart worker group\n"}) {
         EXPECT_EQ(verdict_on(fmt::format("{}{}{}", attempt_without_route, words, steps(9))), "none")
             << words;

@@ -414,5 +414,19 @@ TEST(ScriptErrors, AFilesOwnResultsCountBehindThoseOfManyQuietRanks) {
     EXPECT_EQ(verdict_with("could not read the mesh\n"), "unknown");
 }
 
+TEST(ScriptErrors, DoNotHideTheProgramThatALaunchersCommandLacked) {
+    const std::string preamble = "job.sh: line 5: nvidia-smi: command not found\n";
+    for (const std::string error :
+         {"env: '/home/a/solver': No such file or directory\n",
+          "/usr/bin/bash: line 1: /opt/worker: No such file or directory\n"}) {
+        const auto log = preamble + error;
+        EXPECT_EQ(root_of(log + "srun: error: n1: task 1: Exited with exit code 127\n").id,
+                  "executable-not-found")
+            << error;
+        EXPECT_EQ(root_of(log + "srun: error: n1: task 1: Exited with exit code 1\n").id, "unknown")
+            << error;
+    }
+}
+
 }  // namespace
 }  // namespace fabscope::diag

@@ -202,5 +202,38 @@ TEST(NodeSetUp, APlugInsFailureAtTheEndIsNone) {
               "none");
 }
 
+TEST(SiteFaults, ATaskThatSlurmCouldNotLaunchExplainsTheOthersWait) {
+    EXPECT_EQ(root_of("srun: error: task 64 launch failed: Error configuring interconnect\n"
+                      "slurmstepd: error: *** JOB 7 ON n1 CANCELLED AT 2025-03-04T10:00:00 DUE TO "
+                      "TIME LIMIT ***\n"
+                      "MPIR_pmi_init(110)...: PMI_Init returned 1\n")
+                  .id,
+              "node-setup-failed");
+}
+
+TEST(SiteFaults, AWarningOfAReadOnlyFolderDoesNotExplainAnAbort) {
+    const std::string abort = "MPI_ABORT was invoked on rank 0 in communicator MPI_COMM_WORLD\n";
+    EXPECT_EQ(root_of("WARNING: Cannot open log for writing: Read-only file system\n" + abort).id,
+              "application-abort");
+    EXPECT_EQ(root_of("ERROR: Cannot open log for writing: Read-only file system\n" + abort).id,
+              "filesystem-unwritable");
+}
+
+TEST(SiteFaults, ALostFileSystemAboveAnAbortIsNoConsequenceOfIt) {
+    const auto explanation =
+        explained("saving out/a.bin: Transport endpoint is not connected\n" + steps(9) +
+                  "MPI_ABORT was invoked on rank 0 in communicator MPI_COMM_WORLD\n");
+    ASSERT_NE(finding_with(explanation, "filesystem-unavailable"), nullptr);
+    EXPECT_EQ(cause_of_effect(explanation, "filesystem-unavailable"), "");
+}
+
+TEST(SiteFaults, AFileSystemsErrorInACppExceptionTakesThePlaceOfTheCrash) {
+    const std::string thrown =
+        "terminate called after throwing an instance of 'std::filesystem::filesystem_error'\n"
+        "  what():  filesystem error: cannot copy file: ";
+    EXPECT_EQ(root_of(thrown + "Stale file handle [a] [b]\n").id, "filesystem-unavailable");
+    EXPECT_EQ(root_of(thrown + "File exists [a] [b]\n").id, "application-crash");
+}
+
 }  // namespace
 }  // namespace fabscope::diag

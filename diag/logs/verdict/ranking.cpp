@@ -159,7 +159,10 @@ const Candidate* cause_behind(const Candidate& effect, const Candidate& root,
     if (explains(root, effect)) return &root;
     if (effect.tier == Tier::warning || effect.tier == Tier::harmless) return nullptr;
     // An error before a time limit or a crash may be the real story.
-    if (effect.id() == unknown_id && root.tier >= Tier::outcome &&
+    const bool may_be_the_story =
+        effect.id() == unknown_id ||
+        (effect.tier == Tier::guess && effect.lines.front()->rule->survivable);
+    if (may_be_the_story && root.tier >= Tier::outcome &&
         sorts_before(effect.lines.front(), root.lines.front()))
         return nullptr;
     const auto* other = find_where(candidates, [&](const Candidate& cause) {
