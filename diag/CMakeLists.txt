@@ -68,7 +68,6 @@ fabscope_library(diag
   logs/verdict/handled_exception.cpp
   logs/verdict/later_commands.cpp
   logs/verdict/own_exit.cpp
-  logs/verdict/passing_remarks.cpp
   logs/verdict/ranking.cpp
   logs/verdict/retries.cpp
   logs/verdict/survival.cpp

@@ -18,7 +18,6 @@ fabscope_unit_tests(diag
   mpi_warnings_test.cpp
   outliving_test.cpp
   own_exit_test.cpp
-  passing_remarks_test.cpp
   printers_test.cpp
   rank_tag_test.cpp
   ranking_test.cpp

@@ -127,8 +127,6 @@ inline constexpr std::string_view translation_id = "[[translation]]";
 inline constexpr std::string_view placed_capture = "placed";
 /// Captured from srun's reports and tags. A task is a rank unless it is another launcher's.
 inline constexpr std::string_view task_capture = "slurm_task";
-/// Of an error whose line says that the program goes on.
-inline constexpr std::string_view goes_on_capture = "goes_on";
 /// The `at_end` fact that is looked for in all that follows a log's last error; see progress.hpp.
 inline constexpr std::string_view progress_id = "progress";
 /// Captured by that fact: what advances from step to step, or else a measured rate or duration.

@@ -127,14 +127,9 @@ Job::Job(const Tally& tally, const Circumstances& known)
 
 Job Job::without(const Sightings& lines) const {
     const std::set left_out(lines.begin(), lines.end());
-    auto rest = all_;
-    std::erase_if(rest, [&](const Sighting* line) { return left_out.contains(line); });
-    return only(std::move(rest));
-}
-
-Job Job::only(Sightings lines) const {
     Job rest;
-    rest.all_ = std::move(lines);
+    rest.all_ = all_;
+    std::erase_if(rest.all_, [&](const Sighting* line) { return left_out.contains(line); });
     rest.earlier_ = earlier_;
     rest.complete_ = complete_;
     rest.has_failed_ = has_failed_;

@@ -60,8 +60,6 @@ public:
 
     /// The same job, had these lines not been printed.
     Job without(const Sightings& lines) const;
-    /// Or only these, which must be in their order.
-    Job only(Sightings lines) const;
 
     /// In the order of `sorts_before`, as all lists here are.
     const Sightings& all() const { return all_; }

@@ -24,15 +24,4 @@ bool only_mentions(std::string_view line, const Pattern& words) {
     return aside.found_in(line) || advice.found_in(words.up_to_match(line));
 }
 
-bool says_it_goes_on(std::string_view line) {
-    static const Pattern goes_on(
-        R"((?i)(?:^|[\s\["*])warn(?:ing)?[\s\]":|]|[,;.] +(?:falling back|continuing|switching to)\b|)"
-        R"([,;.] +using (?:[a-z]+|\d+k)(?: [\w-]+){0,3}\.?\s*$|)"
-        R"(\wing .* instead\b|\boptional\b|\b(?:off|disabled) \()");
-    static const Pattern may_not(
-        R"((?i)open ?mpi|mpich|\b(?:uc[cpstx]|[nhr]ccl|pmi|orte|prte|ofi|psm|ibv|slurm|srun|c10d|gloo)|)"
-        R"(fabric|btl|socket|connect|retry|wait|time[d ]*out|fatal|abort|exit|terminat|stop|kill|instead of)");
-    return goes_on.found_in(line) && !may_not.found_in(line);
-}
-
 }  // namespace fabscope::diag

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <span>
 
-#include "diag/logs/scan/aside.hpp"
 #include "diag/logs/text/cleaning.hpp"
 #include "diag/logs/text/lines.hpp"
 
@@ -126,8 +125,7 @@ std::optional<EndingLine> find_last_words(std::string_view ending, const Catalog
         for (const auto* rule : catalogue.end_rules()) {
             if (is_sign_of_work(rule->id)) continue;
             const auto* pattern = pattern_in(line, *rule);
-            if (pattern == nullptr || says_it_goes_on(line) ||
-                is_judged_apart(line, catalogue, search) ||
+            if (pattern == nullptr || is_judged_apart(line, catalogue, search) ||
                 ends_a_helper(lines, index, catalogue) ||
                 is_only_a_warning(message_around(lines, index), catalogue, search) ||
                 precedes_first_result(index)) {

@@ -329,11 +329,6 @@ std::vector<Matcher::Match> Matcher::matches_in(const Record& record,
     };
     if (std::ranges::any_of(matches, is_mild))
         std::erase_if(matches, [](const Match& match) { return match.rule->suggests != nullptr; });
-    for (auto& match : matches) {
-        if (match.rule->tier < Tier::warning && record.header.pid == 0 &&
-            says_it_goes_on(record.text))
-            match.captures.add(goes_on_capture, "yes");
-    }
     return matches;
 }
 

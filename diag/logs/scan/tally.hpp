@@ -83,7 +83,6 @@ public:
         auto& last = lines_[*sighting.file];
         last = std::max(last, line);
     }
-    bool empty() const { return lines_.empty(); }
     /// 0 if that file has none.
     std::uint64_t in_file_of(const Sighting& sighting) const {
         const auto last = lines_.find(*sighting.file);

@@ -160,13 +160,4 @@ Explanation explanation_of(const Job& job, const Catalogue& catalogue) {
     return std::move(composer.explanation);
 }
 
-std::vector<Finding> findings_as_warnings(const Sightings& lines, const Job& job,
-                                          const Catalogue& catalogue) {
-    const Job alone = job.only(lines);
-    Composer composer(alone, catalogue);
-    for (const auto& candidate : rank_candidates(alone, Fate::unmarked))
-        composer.add(candidate, Severity::warning);
-    return std::move(composer.explanation.findings);
-}
-
 }  // namespace fabscope::diag

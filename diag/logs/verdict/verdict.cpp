@@ -9,7 +9,6 @@
 #include "diag/logs/verdict/composition.hpp"
 #include "diag/logs/verdict/handled_exception.hpp"
 #include "diag/logs/verdict/later_commands.hpp"
-#include "diag/logs/verdict/passing_remarks.hpp"
 #include "diag/logs/verdict/retries.hpp"
 
 namespace fabscope::diag {
@@ -57,32 +56,22 @@ std::optional<Explanation> explanation_of_first_launch(const Finding& blamed, co
     if (!root || root->id == blamed.id) return std::nullopt;
     // A bare report says less than any error below it, which may be a rank's that was pasted there.
     if (root->id == unknown_id && !has_an_error_of_its_own(launch)) return std::nullopt;
-    if (const auto next = explanation_of(job.only(later), catalogue).root_cause)
+    if (const auto next = explanation_of(job.without(launch.all()), catalogue).root_cause)
         explanation.findings.push_back(finding_about_later(*next));
     return explanation;
 }
 
-/// Empty unless the job's only errors are those that it said it went on from. They count in full
-/// if anything else says that it failed.
-std::optional<Explanation> explanation_of_healthy_job(const Job& job, const Catalogue& catalogue) {
-    const auto handled = handled_exceptions(job);
-    const auto remarks = passing_remarks(job);
-    auto passed = handled;
-    append(passed, remarks);
-    if (passed.empty() || (handled.empty() && job.is_known_to_have_failed())) return std::nullopt;
-    auto rest = explanation_of(job.without(passed), catalogue);
-    if (rest.root_cause) return std::nullopt;
-    std::vector<Finding> warnings;
-    if (!handled.empty()) warnings.push_back(finding_about_handled(handled));
-    append(warnings, findings_as_warnings(remarks, job, catalogue));
-    rest.findings.insert(rest.findings.begin(), warnings.begin(), warnings.end());
-    return rest;
-}
-
 Explanation explanation_of_attempt(const Job& job, const Catalogue& catalogue) {
+    // They count in full if anything else says that the job failed.
+    if (const auto handled = handled_exceptions(job); !handled.empty()) {
+        auto rest = explanation_of(job.without(handled), catalogue);
+        if (!rest.root_cause) {
+            rest.findings.insert(rest.findings.begin(), finding_about_handled(handled));
+            return rest;
+        }
+    }
     auto whole = explanation_of(job, catalogue);
     if (!whole.root_cause) return whole;
-    if (auto healthy = explanation_of_healthy_job(job, catalogue)) return std::move(*healthy);
     return explanation_of_first_launch(*whole.root_cause, job, catalogue)
         .value_or(std::move(whole));
 }
@@ -103,7 +92,7 @@ std::optional<Explanation> explanation_of_last_attempt(const Job& job, const Cat
     const auto earlier = lines_of_earlier_attempts(job);
     if (earlier.empty()) return std::nullopt;
     const Job last = job.without(earlier);
-    auto failure = explanation_of(job.only(earlier), catalogue).root_cause;
+    auto failure = explanation_of(job.without(last.all()), catalogue).root_cause;
     if (!failure) return std::nullopt;
     auto explanation = explanation_of_attempt(last, catalogue);
     const auto& root = explanation.root_cause;
