@@ -69,7 +69,6 @@ fabscope_library(diag
   logs/verdict/later_commands.cpp
   logs/verdict/own_exit.cpp
   logs/verdict/ranking.cpp
-  logs/verdict/retries.cpp
   logs/verdict/survival.cpp
   logs/verdict/tolerance.cpp
   logs/verdict/verdict.cpp

@@ -24,7 +24,6 @@ fabscope_unit_tests(diag
   rdma_test.cpp
   request_test.cpp
   reruns_test.cpp
-  retries_test.cpp
   scheduler_account_test.cpp
   script_errors_test.cpp
   shells_test.cpp

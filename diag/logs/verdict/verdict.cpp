@@ -9,7 +9,6 @@
 #include "diag/logs/verdict/composition.hpp"
 #include "diag/logs/verdict/handled_exception.hpp"
 #include "diag/logs/verdict/later_commands.hpp"
-#include "diag/logs/verdict/retries.hpp"
 
 namespace fabscope::diag {
 namespace {
@@ -61,7 +60,10 @@ std::optional<Explanation> explanation_of_first_launch(const Finding& blamed, co
     return explanation;
 }
 
-Explanation explanation_of_attempt(const Job& job, const Catalogue& catalogue) {
+}  // namespace
+
+Explanation judge(const Tally& tally, const Catalogue& catalogue, const Circumstances& known) {
+    const Job job(tally, known);
     // They count in full if anything else says that the job failed.
     if (const auto handled = handled_exceptions(job); !handled.empty()) {
         auto rest = explanation_of(job.without(handled), catalogue);
@@ -74,43 +76,6 @@ Explanation explanation_of_attempt(const Job& job, const Catalogue& catalogue) {
     if (!whole.root_cause) return whole;
     return explanation_of_first_launch(*whole.root_cause, job, catalogue)
         .value_or(std::move(whole));
-}
-
-/// It keeps its remedy, since a job that fell back has not mended its fabric.
-Finding finding_about_earlier(Finding their_cause) {
-    their_cause.summary =
-        fmt::format("An earlier attempt failed ({}), and the next one got to work. {}",
-                    their_cause.id, their_cause.summary);
-    their_cause.id = "earlier-attempts";
-    their_cause.variant.reset();
-    their_cause.severity = Severity::warning;
-    return their_cause;
-}
-
-/// Empty unless a failed launch was tried again, and the two can be told apart.
-std::optional<Explanation> explanation_of_last_attempt(const Job& job, const Catalogue& catalogue) {
-    const auto earlier = lines_of_earlier_attempts(job);
-    if (earlier.empty()) return std::nullopt;
-    const Job last = job.without(earlier);
-    auto failure = explanation_of(job.without(last.all()), catalogue).root_cause;
-    if (!failure) return std::nullopt;
-    auto explanation = explanation_of_attempt(last, catalogue);
-    const auto& root = explanation.root_cause;
-    // Lines that both printed are kept as one, at the first.
-    const auto end = std::ranges::max(earlier, {}, &Sighting::quoted_line)->quoted_line;
-    if (root ? root->evidence.front().line <= end : job.is_known_to_have_failed())
-        return std::nullopt;
-    explanation.findings.insert(explanation.findings.begin() + (root ? 1 : 0),
-                                finding_about_earlier(std::move(*failure)));
-    return explanation;
-}
-
-}  // namespace
-
-Explanation judge(const Tally& tally, const Catalogue& catalogue, const Circumstances& known) {
-    const Job job(tally, known);
-    if (auto last = explanation_of_last_attempt(job, catalogue)) return std::move(*last);
-    return explanation_of_attempt(job, catalogue);
 }
 
 }  // namespace fabscope::diag
