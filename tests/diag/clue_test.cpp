@@ -144,6 +144,7 @@ TEST(Clues, CountRightBelowTheBoxThatOvertookThem) {
     const std::string message = "bind to port 7411: Address already in use\n";
     EXPECT_EQ(verdict_on(box + message), "port-in-use");
     EXPECT_EQ(verdict_on(box + "plotting\n" + message), "application-abort");
+    EXPECT_EQ(verdict_on(box + "gzip: out.dat.gz: not enough memory\n"), "application-abort");
 }
 
 }  // namespace

@@ -165,12 +165,10 @@ TEST(LaterCommands, ACrashThatNoLauncherReportsBelowAScansLastFinishIsOne) {
     EXPECT_EQ(root_of(scan + plot_of_no_rows + mpiruns_end).id, "application-crash");
 }
 
-TEST(LaterCommands, AMissingFileBelowAnAbortIsNotItsCause) {
-    EXPECT_EQ(root_of("not enough memory for the mesh\n" + box_border +
-                      "MPI_ABORT was invoked on rank 0 in communicator MPI_COMM_WORLD\n" +
-                      plot_without_data)
-                  .id,
-              "allocation-failed");
+TEST(LaterCommands, AFinishThatWasPastedBelowThemChangesNothing) {
+    EXPECT_EQ(
+        root_of(lost_connection + sruns_report + plot_of_no_rows + "Total wall time: 0:01:02\n").id,
+        "peer-died");
 }
 
 }  // namespace

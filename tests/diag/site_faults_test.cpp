@@ -211,10 +211,12 @@ TEST(SiteFaults, ATaskThatSlurmCouldNotLaunchExplainsTheOthersWait) {
               "node-setup-failed");
 }
 
-TEST(SiteFaults, AWarningOfAReadOnlyFolderDoesNotExplainAnAbort) {
+TEST(SiteFaults, AWarningOfAReadOnlyLogDoesNotExplainAnAbort) {
     const std::string abort = "MPI_ABORT was invoked on rank 0 in communicator MPI_COMM_WORLD\n";
     EXPECT_EQ(root_of("WARNING: Cannot open log for writing: Read-only file system\n" + abort).id,
               "application-abort");
+    EXPECT_EQ(root_of("WARNING: Cannot write a.chk: Read-only file system\n" + abort).id,
+              "filesystem-unwritable");
     EXPECT_EQ(root_of("ERROR: Cannot open log for writing: Read-only file system\n" + abort).id,
               "filesystem-unwritable");
 }

@@ -74,8 +74,9 @@ bool is_of_later_command(const Sighting& line, const FailedLaunch& launch) {
     const Rule& rule = *line.rule;
     if (rule.id == "input-missing") return lacks_its_results(line, launch);
     // A scan's other cases finished, and no launcher reports what failed below them.
-    if (launch.last_report < launch.last_finish)
-        return launch.last_finish < line.line && is_a_crash(line) && !has_rank_tag(line.text);
+    const bool is_below_all =
+        launch.last_report < launch.last_finish && launch.last_finish < line.line;
+    if (is_below_all && is_a_crash(line) && !has_rank_tag(line.text)) return true;
     // A second attempt got to work.
     if (launch.last_result > std::min(launch.last_report, launch.final_report)) return false;
     if (launch.final_report != nowhere) {
