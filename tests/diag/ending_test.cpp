@@ -332,5 +332,22 @@ TEST(Ending, AKillIsTheFirstFailureOnlyAboveSrunsOwnEndOfTheStep) {
               "job-cancelled");
 }
 
+TEST(Ending, TheTailOfALaunchersRefusalIsNoHealthyJob) {
+    int refusals = 0;
+    for (const auto& log_case : log_cases()) {
+        const auto& text = log_case.logs.front().text;
+        for (const auto* sentence :
+             {"Alternatively, you can use the", "* an inability to create"}) {
+            const auto start = text.find(sentence);
+            if (start == text.npos) continue;
+            ++refusals;
+            EXPECT_THAT(root_of(text.substr(start)).id,
+                        ::testing::AnyOf("not-enough-slots", "launcher-unreachable"))
+                << log_case.name;
+        }
+    }
+    EXPECT_GT(refusals, 2);
+}
+
 }  // namespace
 }  // namespace fabscope::diag
