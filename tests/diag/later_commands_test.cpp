@@ -171,5 +171,14 @@ TEST(LaterCommands, AFinishThatWasPastedBelowThemChangesNothing) {
         "peer-died");
 }
 
+TEST(LaterCommands, MpirunsReportOfTheirAbortIsTheirsToo) {
+    EXPECT_EQ(
+        root_of(mpiruns_end + "Reading the basis\n" + box_border +
+                "MPI_ABORT was invoked on rank 0 in communicator MPI_COMM_WORLD\n" + box_border +
+                "node n1 exiting improperly. There are three reasons this could occur:\n")
+            .id,
+        "application-abort");
+}
+
 }  // namespace
 }  // namespace fabscope::diag

@@ -98,6 +98,8 @@ bool is_a_bare_failure(const Sighting& line) {
                rule.id == "last-words";
     }
     if (rule.tier == Tier::guess) return !rule.from_outside && rule.id != "node-failure";
+    // mpirun says this of a rank that aborted too.
+    if (rule.id == "rank-missing") return rule.tier == Tier::outcome;
     return is_a_crash(line) || rule.id == "application-abort" || rule.tier == Tier::stray ||
            (rule.tier == Tier::consequence && !rule.listed);
 }
