@@ -132,20 +132,5 @@ TEST(Clues, CountThoughOpenMpiFoldsTheOtherRanksAborts) {
               "allocation-failed");
 }
 
-TEST(Clues, CountRightBelowTheBoxThatOvertookThem) {
-    const std::string border = std::string(74, '-') + '\n';
-    const auto box =
-        border +
-        "MPI_ABORT was invoked on rank 0 in communicator MPI_COMM_WORLD\n"
-        "with errorcode 9.\n\nNOTE: invoking MPI_ABORT causes Open MPI to kill all MPI processes.\n"
-        "You may or may not see output from other processes, depending on\n"
-        "exactly when Open MPI kills them.\n" +
-        border;
-    const std::string message = "bind to port 7411: Address already in use\n";
-    EXPECT_EQ(verdict_on(box + message), "port-in-use");
-    EXPECT_EQ(verdict_on(box + "plotting\n" + message), "application-abort");
-    EXPECT_EQ(verdict_on(box + "gzip: out.dat.gz: not enough memory\n"), "application-abort");
-}
-
 }  // namespace
 }  // namespace fabscope::diag

@@ -349,14 +349,5 @@ TEST(Ending, TheTailOfALaunchersRefusalIsNoHealthyJob) {
     EXPECT_GT(refusals, 2);
 }
 
-TEST(Ending, CtrlCExplainsWhatSlurmSaysBelowItAndNothingAbove) {
-    const std::string interrupt =
-        "srun: interrupt (one more within 1 sec to abort)\nsrun: forcing job termination\n";
-    const std::string error =
-        "slurmstepd: error:  mpi/pmix_v3: _errhandler: n1 [12]: Error handler invoked\n";
-    EXPECT_EQ(root_of(interrupt + error).id, "job-cancelled");
-    EXPECT_EQ(root_of(error + interrupt).id, "unknown");
-}
-
 }  // namespace
 }  // namespace fabscope::diag

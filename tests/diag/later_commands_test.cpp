@@ -159,12 +159,6 @@ TEST(LaterCommands, AScriptsCopiesAndItsStatusAreNoSignOfWork) {
     EXPECT_EQ(verdict_on(steps(5) + "sweep complete, 0 step(s) failed\n"), "none");
 }
 
-TEST(LaterCommands, ACrashThatNoLauncherReportsBelowAScansLastFinishIsOne) {
-    const auto scan = lost_connection + sruns_report + steps(5) + "Total wall time: 0:01:02\n";
-    EXPECT_EQ(root_of(scan + plot_of_no_rows).id, "peer-died");
-    EXPECT_EQ(root_of(scan + plot_of_no_rows + mpiruns_end).id, "application-crash");
-}
-
 TEST(LaterCommands, AFinishThatWasPastedBelowThemChangesNothing) {
     EXPECT_EQ(
         root_of(lost_connection + sruns_report + plot_of_no_rows + "Total wall time: 0:01:02\n").id,

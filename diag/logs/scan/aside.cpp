@@ -15,7 +15,6 @@ bool only_mentions(std::string_view line, const Pattern& words) {
         R"((?:^|[:\]>|] )\s*(?:raise|if|elif|except|assert|return|print|echo|grep|export)\b|#SBATCH|)"
         // A script's commands, and the shell's start.
         R"(\b(?:cp|mv|rm|rmdir|ln|ls|df|du|stat|find|touch|tee|tar|rsync|scp|curl|wget|xauth): |)"
-        R"(\b(?:gzip|bzip2|xz|zstd|sort): |)"
         R"(\b(?:mkdir|hostname|flock|sacct|squeue|wandb): |NVIDIA-SMI has failed|)"
         R"(rc: line \d|profile\S*: line \d)");
     static const Pattern advice(

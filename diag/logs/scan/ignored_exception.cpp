@@ -76,8 +76,8 @@ void blank_traceback_of(std::string_view announcement, std::span<char> following
     bool has_begun = false;
     bool is_source_line = false;
     int own_lines = 0;
-    // Other ranks' announcements, and the exceptions that were blanked for them.
-    bool has_seen_only_others = true;
+    // Other ranks' announcements may come between, and the exceptions that were blanked for them.
+    bool is_next = true;
     for (int lines = 0; lines < max_lines && !following.empty(); ++lines) {
         const auto bytes = take_line(following);
         const auto line = text_of(bytes);
@@ -86,12 +86,12 @@ void blank_traceback_of(std::string_view announcement, std::span<char> following
         const bool is_last = is_exception(line);
         if (is_last && lost_output.found_in(line)) return;
         if (is_last && !has_begun) {
-            if (has_seen_only_others && shows_no_frames.found_in(announcement))
-                std::ranges::fill(bytes, ' ');
+            if (is_next && shows_no_frames.found_in(announcement)) std::ranges::fill(bytes, ' ');
             return;
         }
         if (!has_begun) {
-            has_seen_only_others &= trim(line).empty() || shows_no_frames.found_in(line);
+            const bool was_blanked = !line.empty() && trim(line).empty();
+            is_next &= lines == 0 || was_blanked || shows_no_frames.found_in(line);
             has_begun = mentions(line, traceback_heading);
             if (has_begun) std::ranges::fill(bytes, ' ');
             continue;

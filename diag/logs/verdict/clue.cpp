@@ -86,11 +86,6 @@ private:
         // A lost connection beside another error is most often a witness's.
         if (cause_of(&clue).tier != Tier::reason || error.rule->id == "application-crash")
             return false;
-        // Open MPI 4's mpirun prints the box, which may overtake the rank's own message.
-        constexpr std::uint64_t rest_of_box_lines = 6;
-        if (mentions(error.text, "MPI_ABORT was invoked") &&
-            clue.line == error.line + rest_of_box_lines + 1)
-            return true;
         if (only_reports_the_end(error))
             return clue.line < error.line && !errors_.has_one_between(clue, error);
         return clue.line > error.line && !ends_.has_one_between(error, clue);

@@ -20,7 +20,6 @@ struct FailedLaunch {
     /// The first report after which no rank can print.
     std::uint64_t final_report = nowhere;
     std::uint64_t last_result = 0;
-    std::uint64_t last_finish = 0;
 };
 
 std::map<std::string_view, FailedLaunch> failed_launches_by_file(const Job& job) {
@@ -40,11 +39,6 @@ std::map<std::string_view, FailedLaunch> failed_launches_by_file(const Job& job)
     for (const auto* result : job.with_id(result_id)) {
         const auto launch = launches.find(*result->file);
         if (launch != launches.end()) launch->second.last_result = result->last_line;
-    }
-    for (const auto* finish : job.with_id(finish_id)) {
-        const auto launch = launches.find(*finish->file);
-        if (launch == launches.end() || may_be_echoed(finish) || may_close_a_part(finish)) continue;
-        launch->second.last_finish = std::max(launch->second.last_finish, finish->last_line);
     }
     return launches;
 }
@@ -73,10 +67,6 @@ bool lacks_its_results(const Sighting& missing, const FailedLaunch& launch) {
 bool is_of_later_command(const Sighting& line, const FailedLaunch& launch) {
     const Rule& rule = *line.rule;
     if (rule.id == "input-missing") return lacks_its_results(line, launch);
-    // A scan's other cases finished, and no launcher reports what failed below them.
-    const bool is_below_all =
-        launch.last_report < launch.last_finish && launch.last_finish < line.line;
-    if (is_below_all && is_a_crash(line) && !has_rank_tag(line.text)) return true;
     // A second attempt got to work.
     if (launch.last_result > std::min(launch.last_report, launch.final_report)) return false;
     if (launch.final_report != nowhere) {

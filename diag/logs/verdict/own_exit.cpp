@@ -30,7 +30,7 @@ bool rejects_an_input(const Sighting* error) {
         R"((?i)\b(?:pars(?:e|ing)|syntax|keyword|usage:|unbound variable|end of input)|)"
         R"(\binput\b|\(read\w+\)|not a valid|)"
         R"(\b(?:invalid|unknown|unrecogni[sz]ed|missing|bad) (?:\w+ )?)"
-        R"((?:option|parameter|command|block|file|mesh|format|character|token)|)"
+        R"((?:option|parameter|command|block|file|mesh|format|character|token|identifier)|)"
         R"((?:open|opening|read|reading|find) (?:\w+ ){0,2}file\b|\bfile \S+ does not exist|)"
         R"(must be|cannot be (?:negative|zero|empty)|(?:needs?|requires) (?:at least|exactly))");
     return complaint.found_in(error->text);

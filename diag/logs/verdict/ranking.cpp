@@ -160,8 +160,7 @@ const Candidate* cause_behind(const Candidate& effect, const Candidate& root,
     if (effect.tier == Tier::warning || effect.tier == Tier::harmless) return nullptr;
     // An error before a time limit or a crash may be the real story.
     const bool may_be_the_story =
-        effect.id() == unknown_id ||
-        (effect.tier == Tier::guess && effect.lines.front()->rule->survivable);
+        effect.id() == unknown_id || effect.id() == "filesystem-unavailable";
     if (may_be_the_story && root.tier >= Tier::outcome &&
         sorts_before(effect.lines.front(), root.lines.front()))
         return nullptr;
