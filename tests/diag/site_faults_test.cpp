@@ -221,6 +221,13 @@ TEST(SiteFaults, AWarningOfAReadOnlyLogDoesNotExplainAnAbort) {
               "filesystem-unwritable");
 }
 
+TEST(SiteFaults, AFileMayEndInItsRanksNumber) {
+    EXPECT_EQ(root_of("cannot write out/dump.00003: Transport endpoint is not connected\n"
+                      "MPI_ABORT was invoked on rank 3 in communicator MPI_COMM_WORLD\n")
+                  .id,
+              "filesystem-unavailable");
+}
+
 TEST(SiteFaults, ALostFileSystemAboveAnAbortIsNoConsequenceOfIt) {
     const auto explanation =
         explained("saving out/a.bin: Transport endpoint is not connected\n" + steps(9) +
