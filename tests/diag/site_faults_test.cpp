@@ -211,6 +211,12 @@ TEST(SiteFaults, ATaskThatSlurmCouldNotLaunchExplainsTheOthersWait) {
               "node-setup-failed");
 }
 
+TEST(SiteFaults, ATaskThatSlurmCouldNotLaunchCountsBesideAnEarlierStepsResults) {
+    const std::string error = "srun: error: task 3 launch failed: Error configuring interconnect\n";
+    EXPECT_EQ(verdict_on(steps(5) + error), "node-setup-failed");
+    EXPECT_EQ(verdict_on_two_files(error, steps(5)), "node-setup-failed");
+}
+
 TEST(SiteFaults, AWarningOfAReadOnlyLogDoesNotExplainAnAbort) {
     const std::string abort = "MPI_ABORT was invoked on rank 0 in communicator MPI_COMM_WORLD\n";
     EXPECT_EQ(root_of("WARNING: Cannot open log for writing: Read-only file system\n" + abort).id,
