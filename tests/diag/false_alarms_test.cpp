@@ -200,7 +200,11 @@ TEST(FalseAlarms, SshsClueIsQuotedIfNoWorkFollows) {
 TEST(FalseAlarms, AnErrorThatNamesItsWayOutIsClearedByLaterWork) {
     for (const std::string error :
          {"write to /bb/7 failed: No space left on device; bypassing the burst buffer\n",
-          "mmap failed, using small pages: Cannot allocate memory\n"}) {
+          "mmap failed, using small pages: Cannot allocate memory\n",
+          "mmap of the lattice failed: Cannot allocate memory; using small pages\n",
+          "WARN no I/O server (MPI_ERR_RANK: invalid rank)\n"}) {
+        EXPECT_NE(verdict_on(error), "none") << error;
+        EXPECT_EQ(verdict_on(error + steps(10)), "none") << error;
         EXPECT_EQ(verdict_on(error + steps(3)), "none") << error;
         EXPECT_NE(verdict_on(steps(3) + error), "none") << error;
     }

@@ -428,14 +428,5 @@ TEST(ScriptErrors, DoNotHideTheProgramThatALaunchersCommandLacked) {
     }
 }
 
-TEST(ScriptErrors, AProgramThatMakesLightOfAnErrorIsBelievedIfItWorksOn) {
-    for (const std::string error :
-         {"WARN no I/O server (MPI_ERR_RANK: invalid rank)\n",
-          "mmap of the lattice failed: Cannot allocate memory; using small pages\n"}) {
-        EXPECT_EQ(verdict_on(error + steps(10)), "none") << error;
-        EXPECT_NE(verdict_on(error), "none") << error;
-    }
-}
-
 }  // namespace
 }  // namespace fabscope::diag

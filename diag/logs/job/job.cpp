@@ -140,9 +140,9 @@ Job Job::without(const Sightings& lines) const {
 
 void Job::index() {
     for (const auto* sighting : all_) {
-        by_id_[sighting->rule->id].push_back(sighting);
-        if (heads_uncaught_traceback(*sighting)) by_id_[uncaught_id].push_back(sighting);
         const auto& id = sighting->rule->id;
+        by_id_[id].push_back(sighting);
+        if (heads_uncaught_traceback(*sighting)) by_id_[uncaught_id].push_back(sighting);
         if (id == output_id && !sighting->captures[run_capture].empty())
             by_id_[run_output_id].push_back(sighting);
         if (id == output_id || id == result_id || id == series_id)

@@ -10,6 +10,7 @@
 #include "diag/logs/verdict/own_exit.hpp"
 #include "diag/logs/verdict/ranking.hpp"
 #include "diag/logs/verdict/survival.hpp"
+#include "diag/logs/verdict/tolerance.hpp"
 #include "diag/logs/verdict/wording.hpp"
 
 namespace fabscope::diag {
@@ -49,8 +50,7 @@ void quote_error_before_time_limit(Diagnosis& root, const Job& job, Fate fate) {
     if (root.rule->id != "time-limit") return;
     const Sighting& end = *root.sightings.front();
     // Results in another file may have followed any error.
-    const auto is_elsewhere = [&](const Sighting* result) { return *result->file != *end.file; };
-    if (std::ranges::any_of(job.with_id(result_id), is_elsewhere)) return;
+    if (has_result_elsewhere(end, job)) return;
     constexpr std::uint64_t max_lines_between = 24;
     const auto errors = standing_errors(job, fate);
     const auto* error = find_where(errors, [&](const Sighting* line) {

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "diag/logs/verdict/verdict.hpp"
+#include "diag/logs/catalogue/catalogue.hpp"
+#include "diag/logs/job/job.hpp"
+#include "results/explanation.hpp"
 
 namespace fabscope::diag {
 
