@@ -58,8 +58,10 @@ void FirstWork::take_other(std::string_view line) {
     // Python holds back two buffers of 8 KiB, and C one of 4.
     constexpr std::size_t max_buffered_bytes = 16 << 10;
     bytes_since_error_ += line.size() + 1;
-    if (!marks_.take(line) || !marks_.show_work() || bytes_since_error_ <= max_buffered_bytes)
-        return;
+    const bool fits_a_buffer = bytes_since_error_ <= max_buffered_bytes;
+    // Further steps tell nothing new until then, and every rank's file may begin so.
+    if (fits_a_buffer && marks_.show_work() && marks_.are_steps()) return;
+    if (!marks_.take(line) || !marks_.show_work() || fits_a_buffer) return;
     exceeds_a_buffer_ = true;
     stop();
 }
