@@ -76,6 +76,16 @@ TEST(Copies, ATerminalsWrappingChangesNoVerdict) {
         [](const auto& line, int) { return off_a_terminal(line, 132); });
 }
 
+TEST(Copies, DoubleSpacingChangesNoVerdictAndKeepsTheCopysLineNumbers) {
+    const auto spaced = [](const std::string& text) { return replacing(text, '\n', "\n\n"); };
+    expect_same_verdicts_pasted(spaced);
+    const auto root =
+        root_of(spaced("terminate called after throwing an instance of 'gloo::Error'\n"
+                       "  what():  [pair.cc:498] connect: Connection refused\n"));
+    EXPECT_EQ(root.id, "tcp-connect-failed");
+    EXPECT_EQ(root.evidence.at(0).line, 3U);
+}
+
 TEST(Copies, AJoinedMessageIsQuotedWholeAtTheLineWhereItBegins) {
     const std::string warning =
         "[1735826843.000001] [node1:4061 :0]   parser.c:1916 UCX  WARN  unused env variable: "

@@ -64,6 +64,30 @@ bool decode_html_entities(std::string& text) {
     return is_changed;
 }
 
+/// A mail program or a web form may take a CR and its LF for two line breaks.
+bool remove_double_spacing(NumberedText& copy) {
+    constexpr std::size_t spaced_lines_to_each_other = 4;
+    if (!mentions(copy.text, "\n\n")) return false;
+    const auto lines = lines_in(copy.text);
+    const auto follows_text = [&](std::size_t index) {
+        return index > 0 && !lines[index - 1].empty();
+    };
+    std::size_t spaced = 0;
+    std::size_t unspaced = 0;
+    for (std::size_t index = 0; index < lines.size(); ++index) {
+        if (follows_text(index)) ++(lines[index].empty() ? spaced : unspaced);
+    }
+    // Prose may stand above and below.
+    if (spaced <= spaced_lines_to_each_other * unspaced) return false;
+    NumberedText single;
+    for (std::size_t index = 0; index < lines.size(); ++index) {
+        if (!lines[index].empty() || !follows_text(index))
+            single.add_line(lines[index], copy.source_lines[index]);
+    }
+    copy = std::move(single);
+    return true;
+}
+
 }  // namespace
 
 std::optional<NumberedText> restored(std::string_view copy, const Catalogue& catalogue,
@@ -75,6 +99,7 @@ std::optional<NumberedText> restored(std::string_view copy, const Catalogue& cat
     is_changed |= remove_spelt_terminal_codes(log.text);
     is_changed |= remove_markdown_escapes(log.text);
     is_changed |= decode_html_entities(log.text);
+    is_changed |= remove_double_spacing(log);
     is_changed |= remove_common_label(log.text);
     is_changed |= unfold_task_results(log);
     if (auto whole = unwrapped(log, catalogue, search)) return whole;
