@@ -24,6 +24,7 @@ fabscope_unit_tests(diag
   rdma_test.cpp
   request_test.cpp
   reruns_test.cpp
+  rules_test.cpp
   scheduler_account_test.cpp
   script_errors_test.cpp
   shells_test.cpp

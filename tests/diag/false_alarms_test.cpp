@@ -24,8 +24,8 @@ TEST(FalseAlarms, AClosedPipeIsNoFailureButAFullDiskIs) {
 }
 
 TEST(FalseAlarms, ASettingThatNamesAnErrorIsNone) {
-    for (const std::string line :
-         {"stop on solver error: yes   restart: no\n", "Abort on error: true\n"})
+    for (const std::string line : {"stop on solver error: yes   restart: no\n",
+                                   "abort on error: yes timeout: 60 s\n", "Abort on error: true\n"})
         EXPECT_EQ(verdict_on(line + steps(2)), "none") << line;
     EXPECT_EQ(verdict_on("error: on rank 3 the mesh is inverted\n"), "unknown");
 }

@@ -114,14 +114,18 @@ TEST(Printers, AreThoseOfTorchrunsSummariesAndNotEveryTaskThatFailedWithThem) {
 }
 
 TEST(Printers, AreNotTheLineNumbersOfGrep) {
-    const auto ranks_below = [](const std::string& line) {
-        return root_of(line + "\n812: " + full_disk).ranks;
-    };
-    EXPECT_EQ(ranks_below("40:reading the mesh"), std::vector<int>{});
-    EXPECT_EQ(ranks_below("811-reading the mesh"), std::vector<int>{});
-    EXPECT_EQ(ranks_below(" 40: reading the mesh"), std::vector{812});
-    EXPECT_EQ(ranks_below("64-bit build"), std::vector{812});
-    EXPECT_EQ(ranks_below("12:30:05 reading the mesh"), std::vector{812});
+    for (const auto* prefix : {"", "> ", "2025-03-04T05:06:07.1234567Z "}) {
+        SCOPED_TRACE(prefix);
+        const auto ranks_below = [&](const std::string& line) {
+            return root_of(fmt::format("{0}{1}\n{0}812: {2}", prefix, line, full_disk)).ranks;
+        };
+        EXPECT_EQ(ranks_below("40:reading the mesh"), std::vector<int>{});
+        EXPECT_EQ(ranks_below("811-reading the mesh"), std::vector<int>{});
+        EXPECT_EQ(ranks_below(" 40: reading the mesh"), std::vector{812});
+        EXPECT_EQ(ranks_below("64-bit build"), std::vector{812});
+        EXPECT_EQ(ranks_below("reading parts 811-815"), std::vector{812});
+        EXPECT_EQ(ranks_below("12:30:05 reading the mesh"), std::vector{812});
+    }
 }
 
 TEST(Printers, SshNamesTheHostWhoseKeyItRefused) {

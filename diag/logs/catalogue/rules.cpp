@@ -42,7 +42,9 @@ public:
     void read(const char* key, std::vector<Pattern>& patterns) {
         Strings expressions;
         read(key, expressions);
-        patterns = std::vector<Pattern>(expressions.begin(), expressions.end());
+        patterns.clear();
+        for (auto& expression : expressions)
+            patterns.push_back(Pattern::of_printed_line(std::move(expression)));
     }
     template <NamedEnum Enum>
     void read(const char* key, Enum& value) {

@@ -123,8 +123,8 @@ std::optional<AccountLine> AccountReader::read_row(std::string_view line, std::u
         if (job) return job;
     }
     // With no heading, it takes the id first and an exit code after the state.
-    static const Pattern bare_row(
-        R"(^(?:[>\s]*|\s*\S*(?::|\dZ) *)(?P<job>\d+(?:_\d+)?)(?:\+\d+)?(?P<step>\.\S*|\+)?[ |](?:.*[ |])?)"
+    static const auto bare_row = Pattern::of_printed_line(
+        R"(^(?:[>\s]*|\s*\S*: *)(?P<job>\d+(?:_\d+)?)(?:\+\d+)?(?P<step>\.\S*|\+)?[ |](?:.*[ |])?)"
         R"([A-Z_]{6,}(?:\+| by \d+)?[ |]+\d{1,3}:(?:0|[1-9]\d{0,2})(?:[ |]|$))");
     return job_in(line, bare_row);
 }

@@ -11,6 +11,7 @@
 
 #include "base/collections.hpp"
 #include "base/error.hpp"
+#include "diag/logs/text/prefixes.hpp"
 
 namespace fabscope::diag {
 namespace {
@@ -29,6 +30,21 @@ std::string without_common_prefix(const std::string& expression) {
     const auto is_ascii = [](char byte) { return static_cast<unsigned char>(byte) < 0x80; };
     return std::ranges::all_of(expression, is_ascii) ? expression
                                                      : std::string(nothing_or) + expression;
+}
+
+/// Lets each `^` that is an anchor skip a line's prefixes.
+std::string behind_prefixes(std::string_view expression) {
+    static const Pattern token(R"((?s)\A(?:[^\\\[^]+|\\Q.*?(?:\\E|\z)|\\[pP]\{.*?\}|\\.|)"
+                               R"(\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\\\]])*\]|.))");
+    static const auto start = fmt::format("(?:^{}{}{}{})", quotation_prefix, grep_prefix,
+                                          collector_prefix, launcher_prefix);
+    std::string widened;
+    while (mentions(expression, "^")) {
+        const auto part = token.up_to_match(expression);
+        widened += part == "^" ? start : part;
+        expression.remove_prefix(part.size());
+    }
+    return widened.append(expression);
 }
 
 /// Walks a valid expression. Whatever it does not know to be literal ends the current run of text,
@@ -157,12 +173,17 @@ struct Pattern::Compiled {
             RE2::Options options(RE2::Latin1);
             options.set_log_errors(false);
             options.set_max_mem(static_cast<std::int64_t>(memory_bytes));
-            regex.emplace(without_common_prefix(expression), options);
+            regex.emplace(without_common_prefix(plain_expression()), options);
         });
         return *regex;
     }
 
+    std::string plain_expression() const {
+        return skips_prefixes ? behind_prefixes(expression) : expression;
+    }
+
     std::string expression;
+    bool skips_prefixes = false;
     std::size_t memory_bytes = 0;
     std::once_flag once;
     std::optional<RE2> regex;
@@ -174,9 +195,17 @@ Pattern::Pattern(std::string expression, std::size_t memory_bytes)
     compiled_->expression = std::move(expression);
 }
 
+Pattern Pattern::of_printed_line(std::string expression) {
+    Pattern pattern(std::move(expression));
+    pattern.compiled_->skips_prefixes = true;
+    return pattern;
+}
+
 const std::string& Pattern::expression() const { return compiled_->expression; }
 
 void Pattern::check() const {
+    // RE2 quotes the expression, which its writer should recognise.
+    if (compiled_->skips_prefixes) Pattern(expression()).check();
     const RE2& regex = compiled_->get();
     if (regex.ok()) return;
     auto error = regex.error();
@@ -221,7 +250,8 @@ bool Pattern::replace_in(std::string& text, std::string_view rewrite) const {
 Pattern union_of(const std::vector<Pattern>& patterns) {
     static const Pattern named_group(R"(\(\?P<\w+>)");
     std::string any = R"([^\s\S])";
-    for (const auto& pattern : patterns) any += fmt::format("|(?:{})", pattern.expression());
+    for (const auto& pattern : patterns)
+        any += fmt::format("|(?:{})", pattern.compiled_->plain_expression());
     named_group.replace_in(any, "(?:");
     // Its states multiply those of its parts.
     return Pattern(std::move(any), 8 * Pattern::usual_memory_bytes);

@@ -31,7 +31,10 @@ public:
     static constexpr std::size_t usual_memory_bytes = 1 << 20;
 
     explicit Pattern(std::string expression, std::size_t memory_bytes = usual_memory_bytes);
+    /// Its `^` is where the printed line begins, and so also matches behind those of prefixes.hpp.
+    static Pattern of_printed_line(std::string expression);
 
+    /// As it was written.
     const std::string& expression() const;
     /// Throws InputError if the expression is not valid.
     void check() const;
@@ -44,6 +47,8 @@ public:
     bool replace_in(std::string& text, std::string_view rewrite) const;
 
 private:
+    friend Pattern union_of(const std::vector<Pattern>& patterns);
+
     struct Compiled;
     std::shared_ptr<Compiled> compiled_;
 };

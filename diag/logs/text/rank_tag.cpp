@@ -7,9 +7,18 @@
 
 #include "diag/logs/text/cleaning.hpp"
 #include "diag/logs/text/pattern.hpp"
+#include "diag/logs/text/prefixes.hpp"
 
 namespace fabscope::diag {
 namespace {
+
+/// A CI server's time. One in any other form may be the program's own, with a pid behind it.
+constexpr std::string_view ci_prefix = R"((?:\[?\d{4}-\d\d-\d\dT[\d:.]+Z\]? )?)";
+
+/// For a tag that begins a line of the job's own file, and follows the prefixes of a copy.
+Pattern first_in_line(std::string_view tag) {
+    return Pattern(fmt::format(R"(^{}(?:\d+:)?{}{})", quotation_prefix, ci_prefix, tag));
+}
 
 /// In order of trust. Each captures a `rank` or a `task`, or a `number` where a pid or the line
 /// number of grep -n may look the same. A `tag` or `spaced_tag` is repeated before each piece of a
@@ -22,10 +31,10 @@ const auto& tag_shapes() {
         // Open MPI's --tag-output.
         Pattern(R"((?P<tag>(?:\[[\w@.-]+)?,(?P<rank>\d+)\]<std(?:err|out)>:))"),
         // srun -l.
-        Pattern(R"(^ *(?:(?P<task>\d+): \S|(?P<number>\d+): ))"),
+        first_in_line(R"( *(?:(?P<task>\d+): \S|(?P<number>\d+): ))"),
         // Hydra's -prepend-rank, and the usual -prepend-pattern.
-        Pattern(R"(^(?P<spaced_tag>\[(?P<number>\d+)\]) )"),
-        Pattern(R"(^(?P<tag>\[[\w.-]+:(?P<number>\d{1,4})\]))"),
+        first_in_line(R"((?P<spaced_tag>\[(?P<number>\d+)\]) )"),
+        first_in_line(R"((?P<tag>\[[\w.-]+:(?P<number>\d{1,4})\]))"),
     };
     return shapes;
 }
@@ -51,10 +60,13 @@ std::string repeated_tag_of(std::string_view line) {
 RankTag printing_rank(std::string_view line) {
     static const Pattern mpich(R"(\(rank (?P<rank>\d+) in comm 0\))");
     static const Pattern cray(R"(\bRank (?P<rank>\d+) \[\w{3} \w{3} [ \d]\d )");
+    // grep's number and srun's tag may look the same.
+    static const Pattern hour_and_minute(R"(^[> ]*\d\d?:[0-5]\d: )");
     auto captures = tags_in(line);
     mpich.capture(line, captures);
     cray.capture(line, captures);
     const bool is_a_task = captures["rank"].empty();
+    if (is_a_task && hour_and_minute.found_in(line)) return {};
     return {std::string(captures[is_a_task ? "task" : "rank"]), is_a_task};
 }
 
@@ -65,13 +77,24 @@ bool has_greps_number(std::string_view lines) {
 }
 
 bool is_numbered_by_grep(std::string_view line, std::string_view before, std::string_view after) {
-    const auto number = to_number<std::uint64_t>(line.substr(0, line.find(':')));
-    if (!number) return false;
+    static const auto start = fmt::format("(?m)^{}{}", quotation_prefix, ci_prefix);
+    static const Pattern own_number(start + R"(\d+: )");
+    static const Pattern other_number(start + R"(\d+:[^\s\d])");
+    auto prefix = own_number.up_to_match(line);
+    if (prefix.empty()) return false;
+    prefix = prefix.substr(0, prefix.find_last_not_of("0123456789", prefix.rfind(':') - 1) + 1);
+    const auto rest = line.substr(prefix.size());
+    const auto number = to_number<std::uint64_t>(rest.substr(0, rest.find(':'))).value_or(0);
     // The first of several lines may be cut.
     if (count_newlines(before) > 1) before.remove_prefix(before.find('\n'));
     const auto lines = fmt::format("\n{}\n{}", before, after);
-    return has_greps_number(lines) || mentions(lines, fmt::format("\n{}-", *number - 1)) ||
-           mentions(lines, fmt::format("\n{}-", *number + 1));
+    // The lines beside it have the same prefix, but for its time.
+    const auto zone = prefix.find('Z');
+    const auto lead =
+        zone == prefix.npos ? fmt::format("\n{}", prefix) : std::string(prefix.substr(zone));
+    return other_number.found_in(lines) ||
+           mentions(lines, fmt::format("{}{}-", lead, number - 1)) ||
+           mentions(lines, fmt::format("{}{}-", lead, number + 1));
 }
 
 bool has_rank_tag(std::string_view line) {
