@@ -129,8 +129,10 @@ inline constexpr std::string_view placed_capture = "placed";
 inline constexpr std::string_view task_capture = "slurm_task";
 /// The `at_end` fact that is looked for in all that follows a log's last error; see progress.hpp.
 inline constexpr std::string_view progress_id = "progress";
-/// Captured by that fact: what advances from step to step, or else a measured rate or duration.
+/// Captured by that fact: what advances from step to step, or else any name with a number that may
+/// count steps, or else a measured rate or duration.
 inline constexpr std::string_view mark_capture = "mark";
+inline constexpr std::string_view counter_capture = "counter";
 inline constexpr std::string_view rate_capture = "rate";
 /// Set on that fact if it says only that the log's first work came after all its errors.
 inline constexpr std::string_view start_up_capture = "began_after_errors";
