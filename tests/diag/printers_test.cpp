@@ -128,6 +128,15 @@ TEST(Printers, AreNotTheLineNumbersOfGrep) {
     }
 }
 
+TEST(Printers, MayHaveANameWithNoLetter) {
+    EXPECT_EQ(verdict_on(ucx_line("017:7", "ERROR a new one")), "unknown on 017");
+    for (const std::string host : {"10-0-3-11", "10.0.3.11"})
+        EXPECT_EQ(root_of(fmt::format("[{}:04021] Signal: Segmentation fault (11)\n", host)).hosts,
+                  Strings{host});
+    for (const auto* time : {"[12:30:05] ", "[2026-01-02-12:30:05] "})
+        EXPECT_EQ(root_of(time + full_disk).hosts, Strings{}) << time;
+}
+
 TEST(Printers, SshNamesTheHostWhoseKeyItRefused) {
     for (const std::string reason :
          {"Host key for n2 has changed and you have requested strict checking.\n",

@@ -105,6 +105,19 @@ bool is_date_and_hour(std::string_view text) {
            text.size() == hour + 3 && text.find_first_not_of("0123456789-T") == text.npos;
 }
 
+/// Unlike the hour of a time, it holds a letter, or is an address with dots or dashes.
+bool may_be_a_host(std::string_view name) {
+    constexpr std::array<std::string_view, 6> sources{".c", ".cc", ".cpp", ".h", ".py", ".cu"};
+    if (name.starts_with('-')) return false;
+    // "2026-01-02-03" is a date and an hour.
+    if (std::ranges::none_of(name, is_letter)) {
+        return name.find_first_of(".-") <= 3 &&
+               (std::ranges::count(name, '.') == 3 || std::ranges::count(name, '-') == 3);
+    }
+    return !is_date_and_hour(name) &&
+           std::ranges::none_of(sources, [&](auto suffix) { return name.ends_with(suffix); });
+}
+
 /// "node1:4061]" of Open MPI, or "node1:4061 :0]" and "node1:4061:0:4061]" of UCX.
 bool take_process_tag(Cursor& cursor, Header& header) {
     const auto host = cursor.take_while(is_name_byte);
@@ -117,11 +130,8 @@ bool take_process_tag(Cursor& cursor, Header& header) {
     // Open MPI pads the pid to five digits, which tells its tag from "[file.cc:113]" and
     // "[rank:3]".
     if (!cursor.take(']') || (!has_thread && pid_width < 5)) return false;
-    if (std::ranges::none_of(host, is_letter) || host.starts_with('-') || is_date_and_hour(host))
-        return false;
-    constexpr std::array<std::string_view, 6> sources{".c", ".cc", ".cpp", ".h", ".py", ".cu"};
-    if (std::ranges::any_of(sources, [&](auto suffix) { return host.ends_with(suffix); }))
-        return false;
+    // Behind UCX's time, even a plain number is a host's name.
+    if (host.empty() || (header.clock == Clock::none && !may_be_a_host(host))) return false;
     header.host = host;
     return true;
 }
