@@ -26,6 +26,7 @@ fabscope_library(diag
   logs/catalogue/rules.cpp
   logs/input/container_log.cpp
   logs/input/labels.cpp
+  logs/input/lost_breaks.cpp
   logs/input/margins.cpp
   logs/input/restoring.cpp
   logs/input/saved_mail.cpp

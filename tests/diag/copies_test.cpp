@@ -86,6 +86,42 @@ TEST(Copies, DoubleSpacingChangesNoVerdictAndKeepsTheCopysLineNumbers) {
     EXPECT_EQ(root.evidence.at(0).line, 3U);
 }
 
+TEST(Copies, AQuotedStringIsReadAsItWasPrinted) {
+    expect_same_verdicts_pasted([](const std::string& text) {
+        return json_line({{"output", text}});
+    });
+    const auto root = root_of(
+        "It says:\n"
+        R"(stderr='Warning: added a host\n./a: error while loading shared libraries: libm.so.6: \'x\'\n')"
+        "\nThanks\n");
+    EXPECT_EQ(root.id, "library-missing");
+    EXPECT_EQ(root.evidence.at(0).text,
+              "./a: error while loading shared libraries: libm.so.6: 'x'");
+    EXPECT_EQ(root.evidence.at(0).line, 2U);
+}
+
+TEST(Copies, WhatARecordQuotesIsLeftAlone) {
+    const std::string line =
+        R"(WARNING: a worker said 'Traceback\nKeyError: 7\n', and was replaced)";
+    EXPECT_EQ(verdict_on(steps(5) + line + '\n'), "none");
+    EXPECT_EQ(verdict_on(line), "none");
+    EXPECT_EQ(verdict_on(R"({"level": "INFO", "sample": "a\nERROR: no"})"), "none");
+}
+
+TEST(Copies, ALogOnOneLineIsBrokenWhereKnownLinesBegin) {
+    const auto log = "Warning: Permanently added 'n2' to the list of known hosts.\n" + steps(9) +
+                     script_traceback +
+                     "KeyError: 'a'\nsrun: error: n2: task 1: Exited with exit code 1\n";
+    const auto root = root_of(replacing(log, '\n', " "));
+    EXPECT_EQ(root.id, "application-crash");
+    EXPECT_EQ(root.evidence.at(0).text, "KeyError: 'a'");
+}
+
+TEST(Copies, AnAssertionIsKnownWithALineGluedToIt) {
+    EXPECT_EQ(verdict_on("solver: grid.c:41: split: Assertion `n > 0' failed.step 7 loss 0.25\n"),
+              "application-crash");
+}
+
 TEST(Copies, AJoinedMessageIsQuotedWholeAtTheLineWhereItBegins) {
     const std::string warning =
         "[1735826843.000001] [node1:4061 :0]   parser.c:1916 UCX  WARN  unused env variable: "

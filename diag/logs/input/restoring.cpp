@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "diag/logs/input/labels.hpp"
+#include "diag/logs/input/lost_breaks.hpp"
 #include "diag/logs/input/saved_mail.hpp"
 #include "diag/logs/input/task_results.hpp"
 #include "diag/logs/input/wrapping.hpp"
@@ -102,6 +103,7 @@ std::optional<NumberedText> restored(std::string_view copy, const Catalogue& cat
     is_changed |= remove_double_spacing(log);
     is_changed |= remove_common_label(log.text);
     is_changed |= unfold_task_results(log);
+    is_changed |= break_up_longest_line(log);
     if (auto whole = unwrapped(log, catalogue, search)) return whole;
     return is_changed ? std::optional(std::move(log)) : std::nullopt;
 }

@@ -1,0 +1,82 @@
+#include "diag/logs/input/lost_breaks.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "diag/logs/text/pattern.hpp"
+
+namespace fabscope::diag {
+namespace {
+
+/// As JSON and Python's `repr` write a string. Empty unless it holds several lines.
+std::string unescaped(std::string_view line) {
+    constexpr std::array<std::pair<std::string_view, char>, 8> escapes{{
+        {R"(\n)", '\n'},
+        {R"(\r)", '\r'},
+        {R"(\t)", '\t'},
+        {R"(\")", '"'},
+        {R"(\')", '\''},
+        {R"(\\)", '\\'},
+        {R"(\u001b)", '\033'},
+        {R"(\x1b)", '\033'},
+    }};
+    std::string text;
+    for (auto at = line.find('\\'); at != line.npos; at = line.find('\\')) {
+        text += line.substr(0, at);
+        line.remove_prefix(at);
+        const auto* escape = std::ranges::find_if(
+            escapes, [&](const auto& known) { return line.starts_with(known.first); });
+        text += escape == escapes.end() ? '\\' : escape->second;
+        line.remove_prefix(escape == escapes.end() ? 1 : escape->first.size());
+    }
+    text += line;
+    text.resize(clean_in_place(text));
+    const auto last_break = text.rfind('\n');
+    if (last_break == text.npos) return "";
+    // The closing quotation mark is no line of the job's.
+    if (text.find_first_not_of(R"("',)]} )", last_break + 1) == text.npos) text.resize(last_break);
+    return text;
+}
+
+/// What a program quotes below the level of an error is its data, or something that it handled.
+bool quotes_in_a_mild_record(std::string_view line) {
+    static const Pattern mild(
+        R"(^[^"'\\]*\b(?:INFO|DEBUG|WARN(?:ING)?)\b[^\\]*["']|"level\w*": ?"(?i:info|debug|warn))");
+    return mild.found_in(line);
+}
+
+/// Breaks it before the words that only ever begin a line. Empty if it has none.
+std::string broken_at_known_starts(std::string_view line) {
+    static const Pattern start(
+        R"(([^\s:\]]) +((?:srun|sbatch|slurmstepd(?:-[\w.-]+)?|forrtl|ssh): |\S+: line \d+: |)"
+        R"(\[[\w@.-]+,\d+\]<std(?:out|err)>:|\[(?:mpiexec|proxy:[\d:]+)@|\[rank\d+\]:|)"
+        R"(\d{4}-\d\d-\d\d \d\d:\d\d:\d\d,\d{3} |Abort\(\d+\) on node|terminate called |)"
+        R"(Traceback \(most recent|[A-Z]\w*Error: |Fortran runtime error: ))");
+    static const Pattern ruler(R"( *([-=]{70,}) *)");
+    std::string text(line);
+    const bool has_starts = start.replace_in(text, "\\1\n\\2");
+    return ruler.replace_in(text, "\n\\1\n") || has_starts ? text : "";
+}
+
+}  // namespace
+
+bool break_up_longest_line(NumberedText& copy) {
+    // A launcher's or a library's own lines may be nearly this long.
+    constexpr std::size_t min_bytes = 300;
+    // A line of over half the text holds its middle.
+    const std::string_view text = copy.text;
+    const auto start = text.rfind('\n', text.size() / 2) + 1;
+    const auto line = text.substr(start, text.find('\n', start) - start);
+    if (2 * line.size() <= text.size() || mentions(line, "\r")) return false;
+    auto pieces = unescaped(line);
+    if (!pieces.empty() && quotes_in_a_mild_record(line)) return false;
+    if (pieces.empty() && line.size() >= min_bytes) pieces = broken_at_known_starts(line);
+    if (pieces.empty()) return false;
+    const auto place = copy.source_lines.begin() + std::ranges::count(text.substr(0, start), '\n');
+    copy.source_lines.insert(place, count_newlines(pieces), std::uint32_t{*place});
+    copy.text.replace(start, line.size(), pieces);
+    return true;
+}
+
+}  // namespace fabscope::diag
