@@ -95,11 +95,26 @@ TEST(Exceptions, TwoRanksMayMixTheirIgnoredExceptions) {
               "application-crash");
 }
 
+TEST(Exceptions, ManyRanksMayMixWhatPythonIgnoresAsItStarts) {
+    std::string log;
+    for (const auto* piece : {"Error processing line 1 of /lib/x.pth:\n\n",
+                              "  Traceback (most recent call last):\n"
+                              "    File \"<string>\", line 1, in <module>\n"
+                              "  ModuleNotFoundError: No module named 'old'\n\n"}) {
+        for (int rank = 0; rank < 4; ++rank) log += piece;
+    }
+    EXPECT_EQ(verdict_on(log), "none");
+    EXPECT_EQ(verdict_on(log + raised_in("<module>", "KeyError: 'b'")), "application-crash");
+}
+
 TEST(Exceptions, AnIgnoredExceptionOfABuiltInFunctionHasNoTraceback) {
     const std::string announcement =
         "Exception ignored in atexit callback: <built-in function rmdir>\n";
     const std::string exception = "FileNotFoundError: [Errno 2] No such file: 'cache'\n";
     EXPECT_EQ(verdict_on(announcement + exception), "none");
+    EXPECT_EQ(verdict_on(announcement + steps(2) + exception), "none");
+    EXPECT_EQ(verdict_on(announcement + "  File \"a.py\", line 7, in f\n" + exception),
+              "application-crash");
     EXPECT_EQ(verdict_on(announcement + exception + exception), "application-crash");
     const auto of_two_ranks = announcement + announcement + exception + exception;
     EXPECT_EQ(verdict_on(of_two_ranks), "none");
