@@ -45,13 +45,25 @@ TEST(ClosingWords, AreNotAStepsAScriptsOrAReportersWords) {
             << rest;
 }
 
+TEST(ClosingWords, CloseTheRunWhoseCommandStandsAboveItsError) {
+    for (const std::string command :
+         {"[kim@login1 run]$ cat job.out\n", "+ mpirun -n 4 ./solver\n"}) {
+        const auto run = banner + converged + "[kim@login1 run]$\n";
+        for (const std::string& error : {refused_ssh, std::string("could not open the cache\n")}) {
+            EXPECT_EQ(verdict_on(fmt::format("{}{}{}", command, error, run)), "none") << command;
+            EXPECT_NE(verdict_on(fmt::format("{}{}{}", error, command, run)), "none") << command;
+        }
+    }
+}
+
 TEST(ClosingWords, NeedWorkBelowTheError) {
     EXPECT_EQ(root_of(banner + refused_ssh + converged).id, "launcher-unreachable");
     EXPECT_EQ(root_of(refused_ssh + "Run time 0.52\n" + converged).id, "launcher-unreachable");
 }
 
 TEST(ClosingWords, OfAScriptOrAPartClearOnlyAnErrorOfTheSetUp) {
-    for (const auto* end : {" END OF MODEL RUN\n", "Completed 100 steps\n"}) {
+    for (const auto* end :
+         {" END OF MODEL RUN\n", " OZCHEM: integration complete\n", "Completed 100 steps\n"}) {
         const auto rest = banner + end;
         EXPECT_EQ(verdict_on(refused_ssh + rest), "none") << end;
         EXPECT_EQ(verdict_on("ERROR: no mesh\n" + rest), "unknown") << end;

@@ -81,6 +81,7 @@ TEST(MpiWarnings, AnErrorInMpiInitIsClearedByAnySeriesOfFiguresBelowIt) {
     const std::string day = "day {} KE= 0.250\n";
     EXPECT_EQ(verdict_on(no_room + rows(day, 5)), "none");
     EXPECT_EQ(verdict_on(no_room + rows("day {} KE= 2.5\n", 5)), "none");
+    EXPECT_EQ(verdict_on(no_room + rows("it {} t=0.004s Ekin 9.9800e-01\n", 5)), "none");
     EXPECT_EQ(verdict_on(no_room + rows(day, 4)), "shm-exhausted");
     EXPECT_EQ(verdict_on(rows(day, 5) + no_room + rows(day, 1)), "shm-exhausted");
     EXPECT_EQ(verdict_on_two_files(no_room, rows(day, 5)), "shm-exhausted");

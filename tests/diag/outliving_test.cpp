@@ -50,6 +50,25 @@ TEST(Outliving, StepsWithinOneEpochShowWork) {
     }
 }
 
+TEST(Outliving, ACounterOfAnyNameShowsWork) {
+    const auto below_error = [](std::string_view form, int count, int stride = 1) {
+        std::string text = "ERROR: no file emis.nml\n";
+        for (int row = 1; row <= count; ++row)
+            text += fmt::format(fmt::runtime(form), 500 + row * stride);
+        return verdict_on(text);
+    };
+    for (const auto* form :
+         {" DAY {}   COLUMN O3  300.898 DU\n", "it {}  t=0.0004s  Ekin 9.98e-01\n",
+          "Jan  2 16:13:39 r0 INFO draw {} beta=0.8000\n"}) {
+        EXPECT_EQ(below_error(form, 40), "none") << form;
+        EXPECT_EQ(below_error(form, 39), "unknown") << form;
+        EXPECT_EQ(below_error(form, 60, -1), "unknown") << form;
+    }
+    for (const auto* form :
+         {"rank {} used 12.50 s\n", "cell {} rho = -0.25\n", "try {} failed after 1.50 s\n"})
+        EXPECT_EQ(below_error(form, 60), "unknown") << form;
+}
+
 TEST(Outliving, AProgressBarShowsWork) {
     std::string bar;
     for (int done = 1; done <= 50; ++done)

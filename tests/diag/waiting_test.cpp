@@ -1,5 +1,6 @@
 // Logs that end while a rank still waits, and those that go on.
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "tests/diag/log_cases.hpp"
@@ -19,6 +20,28 @@ TEST(Waiting, IsALikelyCauseAsALogsLastLine) {
     EXPECT_THAT(root.summary, ::testing::HasSubstr("No route to host"));
     EXPECT_EQ(verdict_on(steps(50) + "Missing ranks:\n3: [allreduce.noname.7]\n"),
               "collective-timeout");
+}
+
+TEST(Waiting, IsSeenAboveAReportersRemarksAndAPrompt) {
+    EXPECT_EQ(root_of("It hangs:\n```text\n" + still_connecting + "```\nRocky 8.8, 2.45 GHz\n").id,
+              "tcp-connect-failed");
+    for (const auto* prompt : {"^C\n[kim@login1 run]$ \n", "(base) kim@n1:~/run$\n", "$\n"})
+        EXPECT_EQ(root_of(still_connecting + prompt).id, "tcp-connect-failed") << prompt;
+    // This one opens a block.
+    EXPECT_EQ(verdict_on(still_connecting + "```\nconnected\n"), "none");
+}
+
+TEST(Waiting, FollowsATimeoutThatUcxDrops) {
+    const auto dropped_on = [](std::string_view lane) {
+        return ucx_line("n1:7",
+                        fmt::format("DIAG  ep 0x7f40: error 'Endpoint timeout' on {} will not "
+                                    "be handled since no error callback is installed",
+                                    lane));
+    };
+    EXPECT_EQ(root_of(steps(5) + dropped_on("tcp/eth0")).id, "tcp-connect-failed");
+    EXPECT_EQ(root_of(steps(5) + dropped_on("rc_mlx5/mlx5_0:1")).id, "rdma-peer-unreachable");
+    EXPECT_EQ(verdict_on(dropped_on("tcp/eth0") + steps(5)), "none");
+    EXPECT_EQ(verdict_on("Total wall time: 0:00:01\n" + dropped_on("tcp/eth0")), "none");
 }
 
 TEST(Waiting, IsNothingIfTheJobWentOn) {

@@ -10,8 +10,9 @@
 
 namespace fabscope::diag {
 
-/// The `lines` of an ending that the functions below search: those above a mail's signature.
-std::vector<std::string_view> lines_above_signature(std::string_view ending);
+/// The `lines` of an ending that the functions below search: those above a reporter's last
+/// remarks, a mail's signature and the shell's prompt.
+std::vector<std::string_view> job_lines_in(std::string_view ending);
 
 /// What the end of a log holds of the job's own output.
 struct LastOutput {
@@ -56,6 +57,8 @@ struct ClosingWords {
     std::uint64_t lines_from_end;
     /// The same for the last line of work above them.
     std::uint64_t work_from_end;
+    /// And for the command that began their run, where a paste shows one.
+    std::optional<std::uint64_t> command_from_end;
 };
 
 /// A line of the `closing-words` fact near the end, if a computed figure stands above it and no

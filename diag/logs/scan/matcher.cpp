@@ -95,7 +95,8 @@ void Matcher::begin_rerun(std::uint64_t lines_above) {
 
 void Matcher::begin_run(std::uint64_t lines_above) {
     lines_above_ = lines_above;
-    file_has_errors_ = run_was_flushed_ = false;
+    first_error_line_ = 0;
+    run_was_flushed_ = false;
     originals_.clear();
     accounts_.begin_file(*file_, file_kind_);
     progress_.begin_file();
@@ -200,9 +201,20 @@ void Matcher::add_work(std::uint64_t last_line) {
     }
 }
 
-void Matcher::add_closing_words(const Ending& ending) {
+bool Matcher::has_failure_above(std::uint64_t lines_from_end, const Ending& ending,
+                                const LiteralSearch& search) const {
+    if (first_error_line_ != 0 && first_error_line_ + lines_from_end <= ending.last_line)
+        return true;
+    const auto words = find_last_words(ending.text, catalogue_, search, std::nullopt);
+    return words && words->lines_from_end >= lines_from_end;
+}
+
+void Matcher::add_closing_words(const Ending& ending, const LiteralSearch& search) {
     const auto closing = find_closing_words(ending.own_lines, ending.text, catalogue_);
     if (!closing) return;
+    // They close another run than the one that failed.
+    if (closing->command_from_end && has_failure_above(*closing->command_from_end, ending, search))
+        return;
     auto end = fact_at(closing->rule, ending.last_line - closing->lines_from_end);
     end.line = ending.last_line - closing->work_from_end;
     end.text = closing->text.substr(0, max_quoted_bytes);
@@ -250,13 +262,13 @@ void Matcher::match_ending(std::string_view tagged_ending, std::uint64_t last_li
     // Each line of these logs has a level, which says more than its wording.
     if (is_cann_log(*file_) || accounts_.is_in_daemon_log()) return;
     const auto text = without_inner_tags(tagged_ending);
-    const Ending ending{text, lines_above_signature(text), last_line};
+    const Ending ending{text, job_lines_in(text), last_line};
     add_work(last_line);
-    add_closing_words(ending);
+    add_closing_words(ending, search);
     add_last_line(ending);
     // A quiet file's work can only clear other files' errors, and one rank's does that for all.
     const bool is_quiet =
-        !file_has_errors_ && !find_last_words(text, catalogue_, search, std::nullopt);
+        first_error_line_ == 0 && !find_last_words(text, catalogue_, search, std::nullopt);
     if (is_quiet && first_quiet_work_ && *first_quiet_work_ < *file_) return;
     const bool shows_a_run = add_output(ending);
     const auto result = add_results(ending);
@@ -333,7 +345,8 @@ std::vector<Matcher::Match> Matcher::matches_in(const Record& record,
 }
 
 void Matcher::note(const Rule& rule, std::uint64_t line) {
-    file_has_errors_ |= rule.tier <= Tier::consequence || rule.id == traceback_id;
+    if (first_error_line_ == 0 && (rule.tier <= Tier::consequence || rule.id == traceback_id))
+        first_error_line_ = line;
     progress_.note(rule, line);
     first_work_.note(rule, line);
     if (rule.tier == Tier::harmless && rule.id == ignored_exception_id) ++ignored_exceptions_;
