@@ -133,7 +133,8 @@ TEST(Printers, MayHaveANameWithNoLetter) {
     for (const std::string host : {"10-0-3-11", "10.0.3.11"})
         EXPECT_EQ(root_of(fmt::format("[{}:04021] Signal: Segmentation fault (11)\n", host)).hosts,
                   Strings{host});
-    for (const auto* time : {"[12:30:05] ", "[2026-01-02-12:30:05] "})
+    for (const auto* time :
+         {"[12:30:05] ", "[2026-01-02-12:30:05] ", "[size:65536] ", "[PID:40210] "})
         EXPECT_EQ(root_of(time + full_disk).hosts, Strings{}) << time;
 }
 

@@ -108,7 +108,11 @@ bool is_date_and_hour(std::string_view text) {
 /// Unlike the hour of a time, it holds a letter, or is an address with dots or dashes.
 bool may_be_a_host(std::string_view name) {
     constexpr std::array<std::string_view, 6> sources{".c", ".cc", ".cpp", ".h", ".py", ".cu"};
-    if (name.starts_with('-')) return false;
+    // As in "[size:65536]".
+    constexpr std::array<std::string_view, 12> fields{"pid",   "tid",  "thread", "id",
+                                                      "rank",  "port", "size",   "len",
+                                                      "count", "code", "line",   "step"};
+    if (name.starts_with('-') || contains(fields, lower_case(name))) return false;
     // "2026-01-02-03" is a date and an hour.
     if (std::ranges::none_of(name, is_letter)) {
         return name.find_first_of(".-") <= 3 &&
