@@ -160,7 +160,7 @@ Strings list_signatures(const Strings& rule_files) {
     const auto catalogue = catalogue_with(rule_files);
     Strings signatures;
     for (const auto& rule : catalogue.rules()) {
-        if (reads_only_the_end(rule)) continue;
+        if (!is_searched_for(rule)) continue;
         for (const auto& pattern : rule.match) {
             for (const auto& literal : required_literals(pattern.expression()))
                 add_once(signatures, literal);

@@ -21,9 +21,9 @@ void check_examples(const Rule& rule, const Catalogue& catalogue) {
     };
     for (const auto& example : rule.examples) {
         // One line is too little for a scan to report these.
-        found = rule.id == progress_id
-                    ? mark_in(example, rule).has_value()
-                    : is_sign_of_work(rule.id) && pattern_in(example, rule) != nullptr;
+        found = rule.id == progress_id ? mark_in(example, rule).has_value()
+                                       : (is_sign_of_work(rule.id) || rule.id == advice_id) &&
+                                             pattern_in(example, rule) != nullptr;
         // A scanner that has seen a `once` fact looks for it no more.
         Scanner scanner(catalogue, catalogue.prefilter().fastest_search(), look_for_rule);
         scanner.scan(stream_of_text(example), {.name = "example"});
@@ -41,7 +41,7 @@ void check_rule(const Rule& rule, const Catalogue& catalogue) {
             std::ranges::for_each(*patterns, &Pattern::check);
         }
         for (const auto* ids :
-             {&rule.explains, &rule.needs, &rule.unless_seen, &rule.unless_after}) {
+             {&rule.explains, &rule.needs, &rule.unless_seen, &rule.unless_after, &rule.advises}) {
             for (const auto& id : *ids) {
                 if (catalogue.find(id) != nullptr) continue;
                 throw InputError(fmt::format(

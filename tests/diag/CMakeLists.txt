@@ -1,4 +1,5 @@
 fabscope_unit_tests(diag
+  advice_test.cpp
   applications_test.cpp
   closing_words_test.cpp
   clue_test.cpp

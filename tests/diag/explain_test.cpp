@@ -187,9 +187,9 @@ TEST(Explain, ReadsOpenMpi5sVerdictWhereverItWraps) {
 
 TEST(Explain, KeepsALogsTextOutOfTheShell) {
     EXPECT_EQ(root_of("slurmstepd: error: execve(): a;rm$(id): No such file or directory\n").check,
-              "ls -l 'a;rm$(id)'");
+              "command -v 'a;rm$(id)' || ls -l 'a;rm$(id)'");
     EXPECT_EQ(root_of("execvp error on file -rf (No such file or directory)\n").check,
-              "ls -l PROGRAM");
+              "command -v PROGRAM || ls -l PROGRAM");
 }
 
 TEST(Explain, NamesNoCauseThatALineDoesNotShow) {

@@ -119,6 +119,16 @@ TEST(Rules, AClueTakesAKnownCause) {
                 HasSubstr("reason or symptom"));
 }
 
+TEST(Rules, AdviceTakesAKnownCauseAndSomeWords) {
+    const std::string start = "[[advice]]\nmatch = 'abc'\n";
+    using ::testing::HasSubstr;
+    EXPECT_EQ(rule_error(start + "id = ['fd-limit', 'time-limit']\ncheck = 'true'"), "");
+    EXPECT_THAT(rule_error(start + "id = 'fd-limit'"), HasSubstr("a fix or a check"));
+    EXPECT_THAT(rule_error(start + "id = 'nothing'\nfix = 'x'"), HasSubstr("no rule has the id"));
+    EXPECT_THAT(rule_error(start + "id = 'fd-limit'\nfix = 'x'\nexamples = 'abd'"),
+                HasSubstr("its example"));
+}
+
 TEST(Rules, AFactThatCountsOnceMayHaveSeveralExamples) {
     const std::string fact = "[[fact]]\nid = 'x'\nonce = true\nmatch = 'abc'\n";
     EXPECT_EQ(rule_error(fact + "examples = ['abc 1', 'abc 2']"), "");

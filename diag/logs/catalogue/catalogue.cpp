@@ -14,6 +14,7 @@ Catalogue::Catalogue(std::vector<Rule> rules)
     for (const auto& rule : rules_) {
         if (rule.at_end) end_rules_.push_back(&rule);
         if (rule.last_line) last_line_rules_.push_back(&rule);
+        if (rule.id == advice_id) advice_.push_back(&rule);
     }
 }
 
@@ -22,7 +23,7 @@ std::vector<Literal> Catalogue::index_literals() {
     const auto too_short = [](const std::string& text) { return text.size() < min_literal_bytes; };
     std::vector<Literal> literals;
     for (const auto& rule : rules_) {
-        if (reads_only_the_end(rule)) continue;
+        if (!is_searched_for(rule)) continue;
         for (const auto& pattern : rule.match) {
             const auto texts = required_literals(pattern.expression());
             if (texts.empty() || std::ranges::any_of(texts, too_short)) {

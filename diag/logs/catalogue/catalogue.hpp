@@ -32,6 +32,8 @@ public:
     const std::vector<const Rule*>& end_rules() const { return end_rules_; }
     /// Those that are for a `last_line`, in order.
     const std::vector<const Rule*>& last_line_rules() const { return last_line_rules_; }
+    /// The `[[advice]]` tables, in order.
+    const std::vector<const Rule*>& advice() const { return advice_; }
     /// The first rule of this id, or with a variant the one that words it. Null if there is none.
     const Rule* find(std::string_view id, std::string_view variant = {}) const;
 
@@ -45,6 +47,7 @@ private:
     std::vector<Rule> rules_;
     std::vector<const Rule*> end_rules_;
     std::vector<const Rule*> last_line_rules_;
+    std::vector<const Rule*> advice_;
     std::vector<Signature> signatures_;
     Prefilter prefilter_;
 };

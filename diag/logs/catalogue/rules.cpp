@@ -162,6 +162,21 @@ Rule read_clue(RuleTable table, const std::vector<Rule>& earlier) {
     return clue;
 }
 
+Rule read_advice(RuleTable table) {
+    Rule advice{.id = std::string(advice_id), .tier = Tier::fact};
+    table.read("id", advice.advises);
+    table.read("match", advice.match);
+    table.read("unless", advice.unless);
+    table.read("fix", advice.fix);
+    table.read("check", advice.check);
+    table.read("examples", advice.examples);
+    table.refuse_other_keys();
+    if (advice.advises.empty() || advice.match.empty() ||
+        (advice.fix.empty() && advice.check.empty()))
+        throw InputError("advice needs an id, a match, and a fix or a check");
+    return advice;
+}
+
 /// A message counts only where one stands, after a prefix or a pid, and not within a sentence.
 Rule read_translation(RuleTable table) {
     static const Pattern backslash(R"(\\)");
@@ -238,13 +253,14 @@ Tier tier_of_section(std::string_view name) {
     if (tier && *tier >= Tier::consequence) return *tier;
     throw InputError(
         fmt::format("'{}' is not [[cause]], [[clue]], [[consequence]], [[harmless]], [[fact]], "
-                    "[[translation]] or [lists]",
+                    "[[advice]], [[translation]] or [lists]",
                     name));
 }
 
 /// What reads each table of a section, given the rules before it.
 std::function<Rule(const RuleTable&)> reader_of(std::string_view section,
                                                 const std::vector<Rule>& earlier) {
+    if (section == "advice") return read_advice;
     if (section == "translation") return read_translation;
     if (section == "clue")
         return [&earlier](const RuleTable& table) { return read_clue(table, earlier); };

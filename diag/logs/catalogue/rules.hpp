@@ -111,6 +111,8 @@ struct Rule {
     Strings examples;
     /// For a clue: the cause that its lines suggest, with no patterns. See verdict/clue.hpp.
     std::shared_ptr<const Rule> suggests;
+    /// For advice: the causes whose `fix` and `check` it replaces, if it matches their first line.
+    Strings advises;
     /// For a translation: what replaces a match of its one pattern. See scan/translation.hpp.
     std::string rewrite;
 
@@ -122,6 +124,7 @@ struct Rule {
 inline constexpr std::string_view unknown_id = "unknown";
 /// The fact under which all clues are kept, so that no condition takes one for its cause.
 inline constexpr std::string_view clue_id = "[[clue]]";
+inline constexpr std::string_view advice_id = "[[advice]]";
 inline constexpr std::string_view translation_id = "[[translation]]";
 /// Captured from a line that ties ranks of the job's world to its host and process.
 inline constexpr std::string_view placed_capture = "placed";
@@ -181,6 +184,11 @@ inline bool is_sign_of_work(std::string_view id) {
 
 /// Whether only the lines that a log ends with meet it, so that the prefilter does not.
 inline bool reads_only_the_end(const Rule& rule) { return rule.at_end || rule.last_line; }
+
+/// Whether every line of a log may meet it.
+inline bool is_searched_for(const Rule& rule) {
+    return !reads_only_the_end(rule) && rule.id != advice_id;
+}
 
 /// Whether its lines are errors, and more than warnings.
 inline bool tells_of_failure(const Rule& rule) {

@@ -7,7 +7,9 @@
 #include "base/collections.hpp"
 #include "base/hostlist.hpp"
 #include "base/shell.hpp"
+#include "diag/logs/scan/account.hpp"
 #include "diag/logs/text/cleaning.hpp"
+#include "diag/logs/text/job_ids.hpp"
 
 namespace fabscope::diag {
 namespace {
@@ -64,6 +66,43 @@ std::string captured_in(const Sightings& sightings, std::string_view name) {
     return "";
 }
 
+/// Empty unless the lines' job is known beyond doubt.
+std::string job_id_of(const Sightings& lines, const Job& job) {
+    std::set<std::string> ids;
+    for (const auto* line : lines) {
+        ids.emplace(line->captures[listed_job_capture]);
+        ids.insert(job_of_output(*line->file));
+    }
+    ids.erase("");
+    if (ids.empty()) {
+        for (const auto* line : job.with_id("own-job-id")) ids.emplace(line->captures["own_id"]);
+        ids.erase("");
+    }
+    return ids.size() == 1 ? *ids.begin() : "";
+}
+
+struct NextSteps {
+    std::string_view fix;
+    std::string_view check;
+};
+
+/// Built-in advice replaces only a cause's usual words, since a table with its own knows its lines.
+NextSteps next_steps_of(const Rule& rule, const Diagnosis& diagnosis, const Catalogue& catalogue) {
+    NextSteps steps{rule.fix, rule.check};
+    const Rule* usual = catalogue.find(rule.id);
+    if (usual == nullptr || diagnosis.sightings.empty()) return steps;
+    for (const auto* advice : catalogue.advice()) {
+        if (!contains(advice->advises, rule.id) ||
+            pattern_in(diagnosis.sightings.front()->text, *advice) == nullptr)
+            continue;
+        if (!advice->fix.empty() && (advice->is_a_sites || rule.fix == usual->fix))
+            steps.fix = advice->fix;
+        if (!advice->check.empty() && (advice->is_a_sites || rule.check == usual->check))
+            steps.check = advice->check;
+    }
+    return steps;
+}
+
 std::string value_of(std::string_view name, const Diagnosis& diagnosis, const Finding& finding,
                      const Job& job) {
     if (const auto value = diagnosis.values.find(name); value != diagnosis.values.end())
@@ -75,6 +114,7 @@ std::string value_of(std::string_view name, const Diagnosis& diagnosis, const Fi
     if (name == "ranks") return ranks_in_words(diagnosis.ranks);
     auto captured = captured_in(diagnosis.sightings, name);
     if (!captured.empty()) return captured;
+    if (name == "job") return job_id_of(diagnosis.sightings, job);
     // A setting that was given two values may have been overridden, and neither is known to hold.
     std::set<std::string> values;
     for (const auto* setting : job.with_id("job-setting")) values.emplace(setting->captures[name]);
@@ -153,8 +193,9 @@ Finding to_finding(const Diagnosis& diagnosis, const Job& job, const Catalogue& 
     if (rule.summary.starts_with("{ranks") || rule.summary.starts_with("{process")) {
         finding.summary[0] = capital(finding.summary[0]);
     }
-    finding.fix = fill_in(rule.fix, in_prose);
-    finding.check = fill_in(rule.check, in_shell);
+    const auto [fix, check] = next_steps_of(rule, diagnosis, catalogue);
+    finding.fix = fill_in(fix, in_prose);
+    finding.check = fill_in(check, in_shell);
     return finding;
 }
 
