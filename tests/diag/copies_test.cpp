@@ -101,10 +101,13 @@ TEST(Copies, AQuotedStringIsReadAsItWasPrinted) {
 }
 
 TEST(Copies, WhatARecordQuotesIsLeftAlone) {
-    const std::string line =
-        R"(WARNING: a worker said 'Traceback\nKeyError: 7\n', and was replaced)";
-    EXPECT_EQ(verdict_on(steps(5) + line + '\n'), "none");
-    EXPECT_EQ(verdict_on(line), "none");
+    const std::string said = R"(a worker said 'it failed\nKeyError: 7\n', and was replaced)";
+    EXPECT_EQ(verdict_on(said), "application-crash");
+    EXPECT_EQ(verdict_on("WARNING: " + said), "none");
+    EXPECT_NE(verdict_on(steps(5) + said), "application-crash");
+    EXPECT_EQ(
+        verdict_on("a.py:7: UserWarning: " + std::string(300, 'x') + " ImportError: no kernels\n"),
+        "none");
     EXPECT_EQ(verdict_on(R"({"level": "INFO", "sample": "a\nERROR: no"})"), "none");
 }
 

@@ -112,9 +112,8 @@ TEST(Exceptions, AnIgnoredExceptionOfABuiltInFunctionHasNoTraceback) {
         "Exception ignored in atexit callback: <built-in function rmdir>\n";
     const std::string exception = "FileNotFoundError: [Errno 2] No such file: 'cache'\n";
     EXPECT_EQ(verdict_on(announcement + exception), "none");
-    EXPECT_EQ(verdict_on(announcement + steps(2) + exception), "none");
-    EXPECT_EQ(verdict_on(announcement + "  File \"a.py\", line 7, in f\n" + exception),
-              "application-crash");
+    EXPECT_EQ(verdict_on(announcement + steps(2) + "torch.OutOfMemoryError: CUDA out of memory.\n"),
+              "device-out-of-memory");
     EXPECT_EQ(verdict_on(announcement + exception + exception), "application-crash");
     const auto of_two_ranks = announcement + announcement + exception + exception;
     EXPECT_EQ(verdict_on(of_two_ranks), "none");

@@ -121,9 +121,9 @@ TEST(FalseAlarms, AnErrorThatWasMeasuredIsNone) {
           "Total error: 1e-05 after 4 sweeps\n", "STEP   ERROR   TIME\n"}) {
         EXPECT_EQ(verdict_on(line + greetings), "none") << line;
     }
-    for (const std::string line :
-         {"Error in reader: 2 files\n", "Validation error: \n", "Test error: no mesh\n",
-          "10:00 | ERROR | no mesh\n", "Error: 3 ranks are too few\n"}) {
+    for (const std::string line : {"Error in reader: 2 files\n", "Validation error: \n",
+                                   "Test error: no mesh\n", "ERROR: enabled GPUs are too few\n",
+                                   "10:00 | ERROR | no mesh\n", "Error: 3 ranks are too few\n"}) {
         EXPECT_EQ(verdict_on(line + greetings), "unknown") << line;
     }
 }

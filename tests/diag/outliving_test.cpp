@@ -64,9 +64,16 @@ TEST(Outliving, ACounterOfAnyNameShowsWork) {
         EXPECT_EQ(below_error(form, 39), "unknown") << form;
         EXPECT_EQ(below_error(form, 60, -1), "unknown") << form;
     }
-    for (const auto* form :
-         {"rank {} used 12.50 s\n", "cell {} rho = -0.25\n", "try {} failed after 1.50 s\n"})
+    for (const auto* form : {"rank {} used 12.50\n", "check {}: quiet for 3.59 min\n",
+                             "cell {} rho = -0.25\n", "try {} failed after 1.50 s\n"})
         EXPECT_EQ(below_error(form, 60), "unknown") << form;
+}
+
+TEST(Outliving, ACounterClearsNoNamedCause) {
+    auto log =
+        ucx_line("n1:7", "ERROR connect(fd=1, dest_addr=10.0.0.2:4000) failed: No route to host");
+    for (int row = 1; row <= 60; ++row) log += fmt::format("band {}: mean length 1.37\n", row);
+    EXPECT_EQ(root_of(log).id, "tcp-connect-failed");
 }
 
 TEST(Outliving, AProgressBarShowsWork) {

@@ -114,7 +114,7 @@ TEST(Printers, AreThoseOfTorchrunsSummariesAndNotEveryTaskThatFailedWithThem) {
 }
 
 TEST(Printers, AreNotTheLineNumbersOfGrep) {
-    for (const auto* prefix : {"", "> ", "2025-03-04T05:06:07.1234567Z "}) {
+    for (const auto* prefix : {"", "> ", "    "}) {
         SCOPED_TRACE(prefix);
         const auto ranks_below = [&](const std::string& line) {
             return root_of(fmt::format("{0}{1}\n{0}812: {2}", prefix, line, full_disk)).ranks;
@@ -130,12 +130,11 @@ TEST(Printers, AreNotTheLineNumbersOfGrep) {
 
 TEST(Printers, MayHaveANameWithNoLetter) {
     EXPECT_EQ(verdict_on(ucx_line("017:7", "ERROR a new one")), "unknown on 017");
-    for (const std::string host : {"10-0-3-11", "10.0.3.11"})
-        EXPECT_EQ(root_of(fmt::format("[{}:04021] Signal: Segmentation fault (11)\n", host)).hosts,
-                  Strings{host});
-    for (const auto* time :
-         {"[12:30:05] ", "[2026-01-02-12:30:05] ", "[size:65536] ", "[PID:40210] "})
-        EXPECT_EQ(root_of(time + full_disk).hosts, Strings{}) << time;
+    EXPECT_EQ(root_of("[10-0-3-11:04021] Signal: Segmentation fault (11)\n").hosts,
+              Strings{"10-0-3-11"});
+    for (const auto* other : {"[12:30:05] ", "[02-01-2026-12:30:05] ", "[10.0.0.5:29500] ",
+                              "[size:65536] ", "[PID:40210] "})
+        EXPECT_EQ(root_of(other + full_disk).hosts, Strings{}) << other;
 }
 
 TEST(Printers, SshNamesTheHostWhoseKeyItRefused) {

@@ -17,12 +17,11 @@ TEST(RankTag, NamesARankOnlyIfNothingElseLooksTheSame) {
 }
 
 TEST(RankTag, IsReadBehindTheMarksOfACopy) {
-    for (const auto* line : {"> > 3: x", "16:3: x", "2025-03-04T05:06:07.1234567Z  3: x",
-                             "[2025-03-04T05:06:07.123Z] 3: x"})
+    for (const auto* line : {"> > 3: x", "16:3: x", "    3: x"})
         EXPECT_EQ(printing_rank(line).number, "3") << line;
-    // A time, a program's own time and pid, and a place in its source.
+    // A time, a pid behind one, and a place in its source.
     for (const auto* line :
-         {"12:30: x", "> 12:30: x", "2025-03-04 05:06:07 4711: x", "a.c:12:3: x"})
+         {"12:30: x", "> 12:30: x", "2025-03-04T05:06:07Z 4711: x", "a.c:12:3: x"})
         EXPECT_EQ(printing_rank(line).number, "") << line;
 }
 

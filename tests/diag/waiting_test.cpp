@@ -27,8 +27,7 @@ TEST(Waiting, IsSeenAboveAReportersRemarksAndAPrompt) {
               "tcp-connect-failed");
     for (const auto* prompt : {"^C\n[kim@login1 run]$ \n", "(base) kim@n1:~/run$\n", "$\n"})
         EXPECT_EQ(root_of(still_connecting + prompt).id, "tcp-connect-failed") << prompt;
-    // This one opens a block.
-    EXPECT_EQ(verdict_on(still_connecting + "```\nconnected\n"), "none");
+    EXPECT_EQ(root_of("```\nmpirun ./solver\n```\n" + still_connecting).id, "tcp-connect-failed");
 }
 
 TEST(Waiting, FollowsATimeoutThatUcxDrops) {
@@ -41,6 +40,9 @@ TEST(Waiting, FollowsATimeoutThatUcxDrops) {
     EXPECT_EQ(root_of(steps(5) + dropped_on("tcp/eth0")).id, "tcp-connect-failed");
     EXPECT_EQ(root_of(steps(5) + dropped_on("rc_mlx5/mlx5_0:1")).id, "rdma-peer-unreachable");
     EXPECT_EQ(verdict_on(dropped_on("tcp/eth0") + steps(5)), "none");
+    EXPECT_EQ(verdict_on_two_files(dropped_on("tcp/eth0"), "srun: error: n2: task 1: Killed\n"),
+              "out-of-memory-kill on n2");
+    EXPECT_EQ(verdict_on_two_files(dropped_on("tcp/eth0"), "ERROR: no mesh\n"), "unknown");
     EXPECT_EQ(verdict_on("Total wall time: 0:00:01\n" + dropped_on("tcp/eth0")), "none");
 }
 

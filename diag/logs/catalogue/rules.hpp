@@ -132,10 +132,8 @@ inline constexpr std::string_view placed_capture = "placed";
 inline constexpr std::string_view task_capture = "slurm_task";
 /// The `at_end` fact that is looked for in all that follows a log's last error; see progress.hpp.
 inline constexpr std::string_view progress_id = "progress";
-/// Captured by that fact: what advances from step to step, or else any name with a number that may
-/// count steps, or else a measured rate or duration.
+/// Captured by that fact: what advances from step to step, or else a measured rate or duration.
 inline constexpr std::string_view mark_capture = "mark";
-inline constexpr std::string_view counter_capture = "counter";
 inline constexpr std::string_view rate_capture = "rate";
 /// Set on that fact if it says only that the log's first work came after all its errors.
 inline constexpr std::string_view start_up_capture = "began_after_errors";
@@ -147,6 +145,9 @@ inline constexpr std::string_view first_work_capture = "first_work";
 inline constexpr std::string_view buffered_capture = "fits_a_buffer";
 /// Set on it as well if that work shows only that the program had begun.
 inline constexpr std::string_view few_steps_capture = "few_steps";
+/// The `at_end` fact for a line with any `name` and its `count`, which is looked for as progress
+/// is.
+inline constexpr std::string_view counter_id = "counter";
 /// The fact for a program's closing line.
 inline constexpr std::string_view finish_id = "job-finished";
 /// Captured by that fact from words that are printed whatever became of the work.
@@ -179,7 +180,7 @@ inline constexpr std::string_view series_id = "series";
 /// Whether the `at_end` fact shows a job at work, and is not among its last words.
 inline bool is_sign_of_work(std::string_view id) {
     return id == progress_id || id == output_id || id == result_id || id == series_id ||
-           id == closing_id;
+           id == closing_id || id == counter_id;
 }
 
 /// Whether only the lines that a log ends with meet it, so that the prefilter does not.

@@ -42,11 +42,12 @@ std::string unescaped(std::string_view line) {
 /// What a program quotes below the level of an error is its data, or something that it handled.
 bool quotes_in_a_mild_record(std::string_view line) {
     static const Pattern mild(
-        R"(^[^"'\\]*\b(?:INFO|DEBUG|WARN(?:ING)?)\b[^\\]*["']|"level\w*": ?"(?i:info|debug|warn))");
+        R"(^[^"'\\]*(?:\b(?:INFO|DEBUG|WARN(?:ING)?)\b|[a-z]Warning: )[^\\]*["']|"level\w*": ?"(?i:info|debug|warn))");
     return mild.found_in(line);
 }
 
-/// Breaks it before the words that only ever begin a line. Empty if it has none.
+/// Breaks it before the words that only ever begin a line. Empty if it has few, as a long
+/// warning that names an exception does.
 std::string broken_at_known_starts(std::string_view line) {
     static const Pattern start(
         R"(([^\s:\]]) +((?:srun|sbatch|slurmstepd(?:-[\w.-]+)?|forrtl|ssh): |\S+: line \d+: |)"
@@ -54,9 +55,13 @@ std::string broken_at_known_starts(std::string_view line) {
         R"(\d{4}-\d\d-\d\d \d\d:\d\d:\d\d,\d{3} |Abort\(\d+\) on node|terminate called |)"
         R"(Traceback \(most recent|[A-Z]\w*Error: |Fortran runtime error: ))");
     static const Pattern ruler(R"( *([-=]{70,}) *)");
+    constexpr std::size_t min_breaks = 3;
+    // Its traceback would be passed over, and with it whatever is still joined to that.
+    if (mentions(line, "--- Logging error ---") || mentions(line, "Exception ignored ")) return "";
     std::string text(line);
-    const bool has_starts = start.replace_in(text, "\\1\n\\2");
-    return ruler.replace_in(text, "\n\\1\n") || has_starts ? text : "";
+    start.replace_in(text, "\\1\n\\2");
+    ruler.replace_in(text, "\n\\1\n");
+    return count_newlines(text) < min_breaks ? "" : text;
 }
 
 }  // namespace

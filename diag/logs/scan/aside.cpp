@@ -3,7 +3,7 @@
 namespace fabscope::diag {
 
 bool only_mentions(std::string_view line, const Pattern& words) {
-    static const auto aside = Pattern::of_printed_line(
+    static const Pattern aside(
         // A record below the level of an error, or of a printer that goes on.
         R"((?i:\bwarn|\w+warning\b|\b(?:ignor(?:ed|ing)|skipping|retrying|fall(?:ing)? ?back)\b)|)"
         R"((?i:\[(?:info|debug|note)\]|\bnote: |\bcontinuing\b|\bswitching to\b|\boptional\b|, (?:trying|using) )|警告|)"

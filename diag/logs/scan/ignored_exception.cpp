@@ -73,16 +73,19 @@ void blank_traceback_of(std::string_view announcement, std::span<char> following
     constexpr int max_lines_to_heading = 8;
     constexpr int max_lines = 200;
     const Printer rank(announcement);
+    // All ranks print this at once as they start, so those of others come between, once blanked.
+    const bool is_of_every_rank = mentions(announcement, ".pth");
     bool has_begun = false;
     bool is_source_line = false;
     int own_lines = 0;
-    // Other ranks' output may come between, but a frame belongs to another exception.
+    // Other ranks' announcements may come between, and the exceptions that were blanked for them.
     bool is_next = true;
     for (int lines = 0; lines < max_lines && !following.empty(); ++lines) {
         const auto bytes = take_line(following);
         const auto line = text_of(bytes);
         if (!rank.printed(line)) continue;
-        if (!has_begun && !trim(line).empty() && own_lines++ == max_lines_to_heading) return;
+        const bool counts = !is_of_every_rank || !trim(line).empty();
+        if (!has_begun && counts && own_lines++ == max_lines_to_heading) return;
         const bool is_last = is_exception(line);
         if (is_last && lost_output.found_in(line)) return;
         if (is_last && !has_begun) {
@@ -90,7 +93,8 @@ void blank_traceback_of(std::string_view announcement, std::span<char> following
             return;
         }
         if (!has_begun) {
-            is_next &= !is_frame(line);
+            const bool was_blanked = !line.empty() && trim(line).empty();
+            is_next &= lines == 0 || was_blanked || shows_no_frames.found_in(line);
             has_begun = mentions(line, traceback_heading);
             if (has_begun) std::ranges::fill(bytes, ' ');
             continue;

@@ -27,23 +27,21 @@ bool is_sign_off(std::string_view line) {
     return farewell.found_in(line);
 }
 
-/// Takes off what a reporter wrote below the last block of Markdown.
-void drop_prose_below_block(std::vector<std::string_view>& lines, std::string_view ending) {
-    // In a longer ending, the line that opened the block may be out of sight.
-    constexpr std::size_t max_bytes_of_whole_paste = 3 << 10;
-    if (!mentions(ending, "```")) return;
-    const auto is_fence = [](std::string_view line) { return trim(line).starts_with("```"); };
-    const auto last = std::find_if(lines.rbegin(), lines.rend(), is_fence);
-    if (last == lines.rend() || trim(*last) != "```") return;
-    if (std::ranges::count_if(lines, is_fence) % 2 == 0 || ending.size() > max_bytes_of_whole_paste)
-        lines.erase(std::prev(last.base()), lines.end());
-}
-
-/// A terminal's copy ends on the shell's next prompt.
 bool is_bare_prompt(std::string_view line) {
     static const Pattern prompt(
         R"(^(?:\^C|(?:\^C)?(?:\(\S+\) )?(?:\[?\w+@[^$#]*|\S*sh-[\d.]+)?[$#])\s*$)");
     return prompt.found_in(line);
+}
+
+std::span<const std::string_view> above_prompt(std::span<const std::string_view> lines) {
+    while (!lines.empty() && is_bare_prompt(lines.back())) lines = lines.first(lines.size() - 1);
+    return lines;
+}
+
+/// As a log's first line, a command that shows the file or a script's trace begins its only run.
+bool is_first_command(std::string_view line) {
+    static const Pattern command(R"([$#%] +(?:cat|tail|less|more) |^\++ )");
+    return command.found_in(line);
 }
 
 /// Reporters show a run that works below the one that hangs.
@@ -124,12 +122,21 @@ std::optional<ClosingLine> closing_line_in(std::span<const std::string_view> lin
 
 }  // namespace
 
-std::vector<std::string_view> job_lines_in(std::string_view ending) {
+std::vector<std::string_view> lines_above_signature(std::string_view ending) {
     auto lines = filled_lines_in(ending);
-    drop_prose_below_block(lines, ending);
     lines.erase(std::ranges::find_if(lines, is_sign_off), lines.end());
-    while (!lines.empty() && is_bare_prompt(lines.back())) lines.pop_back();
     return lines;
+}
+
+std::vector<std::span<const std::string_view>> possible_ends_of(
+    std::span<const std::string_view> lines) {
+    std::vector ends{above_prompt(lines)};
+    const auto fence = std::find_if(lines.rbegin(), lines.rend(),
+                                    [](auto line) { return line.starts_with("```"); });
+    if (fence != lines.rend() && trim(*fence) == "```")
+        ends.push_back(above_prompt({lines.begin(), std::prev(fence.base())}));
+    std::erase_if(ends, [](auto end) { return end.empty(); });
+    return ends;
 }
 
 std::optional<LastOutput> find_last_output(std::span<const std::string_view> lines,
@@ -188,16 +195,10 @@ std::optional<ClosingWords> find_closing_words(std::span<const std::string_view>
                                                std::string_view ending,
                                                const Catalogue& catalogue) {
     constexpr std::size_t max_lines_from_end = 9;
+    if (!lines.empty() && is_first_command(lines.front())) lines = lines.subspan(1);
     const auto line =
         closing_line_in(lines.last(std::min(lines.size(), max_lines_from_end)), catalogue);
-    if (!line) return std::nullopt;
-    std::optional<std::uint64_t> command_from_end;
-    if (const auto command = std::find_if(lines.rbegin(), lines.rend(), begins_a_run);
-        command != lines.rend()) {
-        if (command->data() >= line->text.data()) return std::nullopt;
-        command_from_end = lines_after(*command, ending);
-        lines = {command.base(), lines.end()};
-    }
+    if (!line || std::ranges::any_of(lines, begins_a_run)) return std::nullopt;
 
     // Each rank may print the very same line.
     const std::span above(lines.begin(), std::ranges::find(lines, line->text));
@@ -212,8 +213,7 @@ std::optional<ClosingWords> find_closing_words(std::span<const std::string_view>
                         .text = trim(line->text),
                         .captures = line->captures,
                         .lines_from_end = lines_after(line->text, ending),
-                        .work_from_end = lines_after(*work, ending),
-                        .command_from_end = command_from_end};
+                        .work_from_end = lines_after(*work, ending)};
 }
 
 }  // namespace fabscope::diag

@@ -10,9 +10,13 @@
 
 namespace fabscope::diag {
 
-/// The `lines` of an ending that the functions below search: those above a reporter's last
-/// remarks, a mail's signature and the shell's prompt.
-std::vector<std::string_view> job_lines_in(std::string_view ending);
+/// The `lines` of an ending that the functions below search: those above a mail's signature.
+std::vector<std::string_view> lines_above_signature(std::string_view ending);
+
+/// The lines up to each place where a pasted log may end: above the shell's prompt, and above the
+/// last mark that closes a block of Markdown. None is empty.
+std::vector<std::span<const std::string_view>> possible_ends_of(
+    std::span<const std::string_view> lines);
 
 /// What the end of a log holds of the job's own output.
 struct LastOutput {
@@ -57,8 +61,6 @@ struct ClosingWords {
     std::uint64_t lines_from_end;
     /// The same for the last line of work above them.
     std::uint64_t work_from_end;
-    /// And for the command that began their run, where a paste shows one.
-    std::optional<std::uint64_t> command_from_end;
 };
 
 /// A line of the `closing-words` fact near the end, if a computed figure stands above it and no

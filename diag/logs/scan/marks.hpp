@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <map>
 #include <optional>
 #include <set>
@@ -14,12 +13,13 @@
 namespace fabscope::diag {
 
 inline constexpr std::size_t marks_that_show_a_start = 4;
+/// Ranks may work on for some steps after one has failed.
+inline constexpr std::size_t marks_that_show_work = 40;
 
 struct Mark {
-    enum class Kind { step, counter, rate };
-
     std::string text;
-    Kind kind;
+    /// Else it is a rate or a duration.
+    bool is_step;
 };
 
 /// What a `progress` rule finds in the line.
@@ -39,7 +39,7 @@ public:
     bool empty() const { return marks_.empty(); }
     bool show_work() const;
     /// Whether most are steps or rows. Rates and durations may be one from each rank.
-    bool are_steps() const { return has_counted_far_ || 2 * steps_ > marks_.size(); }
+    bool are_steps() const { return 2 * steps_ > marks_.size(); }
     /// How many there are of each kind. Those of one kind differ only in their numbers.
     std::map<std::string, std::size_t> kinds() const;
     /// Whether any kind has several. Settings such as `epochs=9` are marks too, but each is alone
@@ -52,19 +52,9 @@ public:
     const Rule* rule() const { return rules_.front(); }
 
 private:
-    struct Counter {
-        std::uint64_t value = 0;
-        std::size_t rises = 0;
-    };
-
-    bool take_counter(std::string_view text);
-
     std::vector<const Rule*> rules_;
     std::set<std::string> marks_;
     std::size_t steps_ = 0;
-    /// By name. They show only work, and never a start.
-    std::map<std::string, Counter> counters_;
-    bool has_counted_far_ = false;
 };
 
 }  // namespace fabscope::diag

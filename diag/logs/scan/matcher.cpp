@@ -95,8 +95,7 @@ void Matcher::begin_rerun(std::uint64_t lines_above) {
 
 void Matcher::begin_run(std::uint64_t lines_above) {
     lines_above_ = lines_above;
-    first_error_line_ = 0;
-    run_was_flushed_ = false;
+    file_has_errors_ = run_was_flushed_ = false;
     originals_.clear();
     accounts_.begin_file(*file_, file_kind_);
     progress_.begin_file();
@@ -187,6 +186,7 @@ void Matcher::add_work(std::uint64_t last_line) {
         if (marks.are_steps()) work.captures.add(steps_capture, "yes");
         tally_.add(std::move(work));
     }
+    if (const auto* rule = progress_.counts().long_count()) tally_.add(fact_at(rule, last_line));
     if (progress_.follows_start_up()) {
         auto start = fact_at(marks.rule(), last_line);
         start.captures.add(start_up_capture, "yes");
@@ -201,20 +201,9 @@ void Matcher::add_work(std::uint64_t last_line) {
     }
 }
 
-bool Matcher::has_failure_above(std::uint64_t lines_from_end, const Ending& ending,
-                                const LiteralSearch& search) const {
-    if (first_error_line_ != 0 && first_error_line_ + lines_from_end <= ending.last_line)
-        return true;
-    const auto words = find_last_words(ending.text, catalogue_, search, std::nullopt);
-    return words && words->lines_from_end >= lines_from_end;
-}
-
-void Matcher::add_closing_words(const Ending& ending, const LiteralSearch& search) {
+void Matcher::add_closing_words(const Ending& ending) {
     const auto closing = find_closing_words(ending.own_lines, ending.text, catalogue_);
     if (!closing) return;
-    // They close another run than the one that failed.
-    if (closing->command_from_end && has_failure_above(*closing->command_from_end, ending, search))
-        return;
     auto end = fact_at(closing->rule, ending.last_line - closing->lines_from_end);
     end.line = ending.last_line - closing->work_from_end;
     end.text = closing->text.substr(0, max_quoted_bytes);
@@ -224,9 +213,12 @@ void Matcher::add_closing_words(const Ending& ending, const LiteralSearch& searc
 
 void Matcher::add_last_line(const Ending& ending) {
     constexpr std::size_t max_repeats = 4;
-    const std::span lines(ending.own_lines);
+    const auto ends = possible_ends_of(ending.own_lines);
     for (const auto* rule : catalogue_.last_line_rules()) {
-        if (lines.empty() || pattern_in(lines.back(), *rule) == nullptr) continue;
+        const auto* end = find_where(
+            ends, [&](auto lines) { return pattern_in(lines.back(), *rule) != nullptr; });
+        if (end == nullptr) continue;
+        const auto lines = *end;
         for (const auto line : lines.last(std::min(lines.size(), max_repeats))) {
             if (const auto* pattern = pattern_in(line, *rule))
                 count_at_end({rule, pattern, line, lines_after(line, ending.text)},
@@ -262,13 +254,13 @@ void Matcher::match_ending(std::string_view tagged_ending, std::uint64_t last_li
     // Each line of these logs has a level, which says more than its wording.
     if (is_cann_log(*file_) || accounts_.is_in_daemon_log()) return;
     const auto text = without_inner_tags(tagged_ending);
-    const Ending ending{text, job_lines_in(text), last_line};
+    const Ending ending{text, lines_above_signature(text), last_line};
     add_work(last_line);
-    add_closing_words(ending, search);
+    add_closing_words(ending);
     add_last_line(ending);
     // A quiet file's work can only clear other files' errors, and one rank's does that for all.
     const bool is_quiet =
-        first_error_line_ == 0 && !find_last_words(text, catalogue_, search, std::nullopt);
+        !file_has_errors_ && !find_last_words(text, catalogue_, search, std::nullopt);
     if (is_quiet && first_quiet_work_ && *first_quiet_work_ < *file_) return;
     const bool shows_a_run = add_output(ending);
     const auto result = add_results(ending);
@@ -345,8 +337,7 @@ std::vector<Matcher::Match> Matcher::matches_in(const Record& record,
 }
 
 void Matcher::note(const Rule& rule, std::uint64_t line) {
-    if (first_error_line_ == 0 && (rule.tier <= Tier::consequence || rule.id == traceback_id))
-        first_error_line_ = line;
+    file_has_errors_ |= rule.tier <= Tier::consequence || rule.id == traceback_id;
     progress_.note(rule, line);
     first_work_.note(rule, line);
     if (rule.tier == Tier::harmless && rule.id == ignored_exception_id) ++ignored_exceptions_;

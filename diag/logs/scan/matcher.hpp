@@ -100,7 +100,7 @@ private:
 
     struct Ending {
         std::string_view text;
-        /// Without what a reporter added below.
+        /// Above any signature.
         std::vector<std::string_view> own_lines;
         std::uint64_t last_line;
     };
@@ -111,9 +111,7 @@ private:
     void begin_run(std::uint64_t lines_above);
     Sighting fact_at(const Rule* rule, std::uint64_t line) const;
     void add_work(std::uint64_t last_line);
-    bool has_failure_above(std::uint64_t lines_from_end, const Ending& ending,
-                           const LiteralSearch& search) const;
-    void add_closing_words(const Ending& ending, const LiteralSearch& search);
+    void add_closing_words(const Ending& ending);
     void add_last_line(const Ending& ending);
     /// Returns whether it is a program's.
     bool add_output(const Ending& ending);
@@ -130,8 +128,7 @@ private:
     FileKind file_kind_ = FileKind::job_log;
     std::vector<std::uint32_t> source_lines_;
     std::uint64_t lines_above_ = 0;
-    /// 0 while the file has none.
-    std::uint64_t first_error_line_ = 0;
+    bool file_has_errors_ = false;
     bool run_was_flushed_ = false;
     /// The first file by name with no error, a program's output and a result. It is the one quoted.
     std::shared_ptr<const std::string> first_quiet_work_;

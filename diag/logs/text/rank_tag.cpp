@@ -12,12 +12,9 @@
 namespace fabscope::diag {
 namespace {
 
-/// A CI server's time. One in any other form may be the program's own, with a pid behind it.
-constexpr std::string_view ci_prefix = R"((?:\[?\d{4}-\d\d-\d\dT[\d:.]+Z\]? )?)";
-
 /// For a tag that begins a line of the job's own file, and follows the prefixes of a copy.
 Pattern first_in_line(std::string_view tag) {
-    return Pattern(fmt::format(R"(^{}(?:\d+:)?{}{})", quotation_prefix, ci_prefix, tag));
+    return Pattern(fmt::format("^{}{}{}{}", quotation_prefix, grep_prefix, collector_prefix, tag));
 }
 
 /// In order of trust. Each captures a `rank` or a `task`, or a `number` where a pid or the line
@@ -30,8 +27,9 @@ const auto& tag_shapes() {
         Pattern(R"(\[rank(?P<number>\d+)\](?:[^:]|$))"),
         // Open MPI's --tag-output.
         Pattern(R"((?P<tag>(?:\[[\w@.-]+)?,(?P<rank>\d+)\]<std(?:err|out)>:))"),
-        // srun -l.
-        first_in_line(R"( *(?:(?P<task>\d+): \S|(?P<number>\d+): ))"),
+        // srun -l. Behind a time, such a number is more often a pid or CTest's.
+        Pattern(fmt::format(R"(^{}(?:\d+:)? *(?:(?P<task>\d+): \S|(?P<number>\d+): ))",
+                            quotation_prefix)),
         // Hydra's -prepend-rank, and the usual -prepend-pattern.
         first_in_line(R"((?P<spaced_tag>\[(?P<number>\d+)\]) )"),
         first_in_line(R"((?P<tag>\[[\w.-]+:(?P<number>\d{1,4})\]))"),
@@ -60,7 +58,7 @@ std::string repeated_tag_of(std::string_view line) {
 RankTag printing_rank(std::string_view line) {
     static const Pattern mpich(R"(\(rank (?P<rank>\d+) in comm 0\))");
     static const Pattern cray(R"(\bRank (?P<rank>\d+) \[\w{3} \w{3} [ \d]\d )");
-    // grep's number and srun's tag may look the same.
+    // grep's number and srun's tag together look the same.
     static const Pattern hour_and_minute(R"(^[> ]*\d\d?:[0-5]\d: )");
     auto captures = tags_in(line);
     mpich.capture(line, captures);
@@ -72,29 +70,21 @@ RankTag printing_rank(std::string_view line) {
 
 bool has_greps_number(std::string_view lines) {
     // srun always follows its tag with a space, and a time has a digit there.
-    static const Pattern number(R"((?m)^\d+:[^\s\d])");
+    static const Pattern number(fmt::format(R"((?m)^{}\d+:[^\s\d])", quotation_prefix));
     return number.found_in(lines);
 }
 
 bool is_numbered_by_grep(std::string_view line, std::string_view before, std::string_view after) {
-    static const auto start = fmt::format("(?m)^{}{}", quotation_prefix, ci_prefix);
-    static const Pattern own_number(start + R"(\d+: )");
-    static const Pattern other_number(start + R"(\d+:[^\s\d])");
-    auto prefix = own_number.up_to_match(line);
-    if (prefix.empty()) return false;
-    prefix = prefix.substr(0, prefix.find_last_not_of("0123456789", prefix.rfind(':') - 1) + 1);
-    const auto rest = line.substr(prefix.size());
-    const auto number = to_number<std::uint64_t>(rest.substr(0, rest.find(':'))).value_or(0);
+    const auto quotation = line.substr(0, line.find_first_not_of("> "));
+    line.remove_prefix(quotation.size());
+    const auto number = to_number<std::uint64_t>(line.substr(0, line.find(": ")));
+    if (!number) return false;
     // The first of several lines may be cut.
     if (count_newlines(before) > 1) before.remove_prefix(before.find('\n'));
     const auto lines = fmt::format("\n{}\n{}", before, after);
-    // The lines beside it have the same prefix, but for its time.
-    const auto zone = prefix.find('Z');
-    const auto lead =
-        zone == prefix.npos ? fmt::format("\n{}", prefix) : std::string(prefix.substr(zone));
-    return other_number.found_in(lines) ||
-           mentions(lines, fmt::format("{}{}-", lead, number - 1)) ||
-           mentions(lines, fmt::format("{}{}-", lead, number + 1));
+    return has_greps_number(lines) ||
+           mentions(lines, fmt::format("\n{}{}-", quotation, *number - 1)) ||
+           mentions(lines, fmt::format("\n{}{}-", quotation, *number + 1));
 }
 
 bool has_rank_tag(std::string_view line) {

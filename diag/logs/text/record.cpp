@@ -105,19 +105,22 @@ bool is_date_and_hour(std::string_view text) {
            text.size() == hour + 3 && text.find_first_not_of("0123456789-T") == text.npos;
 }
 
-/// Unlike the hour of a time, it holds a letter, or is an address with dots or dashes.
+/// Clouds name hosts so, as in "10-0-3-11". With dots it is more often a peer and its port.
+bool is_address_with_dashes(std::string_view name) {
+    const auto parts = split(name, "-");
+    return parts.size() == 4 && std::ranges::all_of(parts, [](const auto& part) {
+               return to_number<std::uint8_t>(part).has_value();
+           });
+}
+
+/// Times, places in the source and a record's fields stand in such brackets too.
 bool may_be_a_host(std::string_view name) {
     constexpr std::array<std::string_view, 6> sources{".c", ".cc", ".cpp", ".h", ".py", ".cu"};
-    // As in "[size:65536]".
     constexpr std::array<std::string_view, 12> fields{"pid",   "tid",  "thread", "id",
                                                       "rank",  "port", "size",   "len",
                                                       "count", "code", "line",   "step"};
     if (name.starts_with('-') || contains(fields, lower_case(name))) return false;
-    // "2026-01-02-03" is a date and an hour.
-    if (std::ranges::none_of(name, is_letter)) {
-        return name.find_first_of(".-") <= 3 &&
-               (std::ranges::count(name, '.') == 3 || std::ranges::count(name, '-') == 3);
-    }
+    if (std::ranges::none_of(name, is_letter)) return is_address_with_dashes(name);
     return !is_date_and_hour(name) &&
            std::ranges::none_of(sources, [&](auto suffix) { return name.ends_with(suffix); });
 }
