@@ -31,6 +31,14 @@ TEST(Advice, FollowsTheFirstLine) {
     EXPECT_THAT(root_of(no_input + fault).fix, HasSubstr("open or read a file"));
 }
 
+TEST(Advice, FollowsTheReasonInABox) {
+    const std::string box =
+        "A call to mkdir was unable to create the desired directory:\n\n  Directory: "
+        "/tmp/ompi.n1.0\n  Error:     ";
+    EXPECT_THAT(root_of(box + "Read-only file system\n").fix, HasSubstr("for writing"));
+    EXPECT_THAT(root_of(box + "No space left on device\n").fix, HasSubstr("Free space"));
+}
+
 TEST(Advice, LeavesATablesOwnWords) {
     const auto root = root_of(
         "[n1:04021] Signal: Segmentation fault (11)\n"
@@ -51,6 +59,8 @@ TEST(Advice, NamesTheJobOnlyIfThereIsOne) {
     };
     EXPECT_THAT(root_of(end_of("4711")).check, HasSubstr("sacct -j 4711 "));
     EXPECT_THAT(root_of(end_of("4711") + end_of("4712")).check, HasSubstr("sacct -j JOB "));
+    EXPECT_THAT(root_of("slurmstepd: error: Detected 1 oom_kill event in StepId=4711.0.\n").check,
+                HasSubstr("sacct -j 4711 "));
     const auto killed =
         explain_texts({{"slurm-4711_3.out", "srun: error: n4: task 52: Out Of Memory\n"}});
     EXPECT_THAT(killed.root_cause.value_or(Finding{}).check, HasSubstr("sacct -j 4711_3 "));

@@ -91,9 +91,14 @@ NextSteps next_steps_of(const Rule& rule, const Diagnosis& diagnosis, const Cata
     NextSteps steps{rule.fix, rule.check};
     const Rule* usual = catalogue.find(rule.id);
     if (usual == nullptr || diagnosis.sightings.empty()) return steps;
+    const Sighting& first = *diagnosis.sightings.front();
     for (const auto* advice : catalogue.advice()) {
+        // A box states its reason lines below its first, where the rule has captured it.
+        const auto suits = [&](std::string_view text) {
+            return pattern_in(text, *advice) != nullptr;
+        };
         if (!contains(advice->advises, rule.id) ||
-            pattern_in(diagnosis.sightings.front()->text, *advice) == nullptr)
+            !(suits(first.text) || suits(first.captures["reason"])))
             continue;
         if (!advice->fix.empty() && (advice->is_a_sites || rule.fix == usual->fix))
             steps.fix = advice->fix;
