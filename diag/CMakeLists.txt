@@ -50,7 +50,6 @@ fabscope_library(diag
   logs/scan/matcher.cpp
   logs/scan/progress.cpp
   logs/scan/repeat_key.cpp
-  logs/scan/rising_counts.cpp
   logs/scan/run_signs.cpp
   logs/scan/scanner.cpp
   logs/scan/slurm_reruns.cpp

@@ -58,9 +58,13 @@ TEST(Advice, NamesTheJobOnlyIfThereIsOne) {
                " ON n1 CANCELLED AT 10:00 DUE TO TIME LIMIT ***\n";
     };
     EXPECT_THAT(root_of(end_of("4711")).check, HasSubstr("sacct -j 4711 "));
-    EXPECT_THAT(root_of(end_of("4711") + end_of("4712")).check, HasSubstr("sacct -j JOB "));
+    const auto two = explain_texts({{"a.log", end_of("4711")}, {"b.log", end_of("4712")}});
+    EXPECT_THAT(two.root_cause.value_or(Finding{}).check, HasSubstr("sacct -j JOB "));
     EXPECT_THAT(root_of("slurmstepd: error: Detected 1 oom_kill event in StepId=4711.0.\n").check,
                 HasSubstr("sacct -j 4711 "));
+    EXPECT_THAT(
+        root_of("Resuming SLURM_JOB_ID=4700\nsrun: error: n4: task 52: Out Of Memory\n").check,
+        HasSubstr("sacct -j JOB "));
     const auto killed =
         explain_texts({{"slurm-4711_3.out", "srun: error: n4: task 52: Out Of Memory\n"}});
     EXPECT_THAT(killed.root_cause.value_or(Finding{}).check, HasSubstr("sacct -j 4711_3 "));

@@ -62,8 +62,7 @@ TEST(ClosingWords, NeedWorkBelowTheError) {
 }
 
 TEST(ClosingWords, OfAScriptOrAPartClearOnlyAnErrorOfTheSetUp) {
-    for (const auto* end :
-         {" END OF MODEL RUN\n", " OZCHEM: integration complete\n", "Completed 100 steps\n"}) {
+    for (const auto* end : {" END OF MODEL RUN\n", "Completed 100 steps\n"}) {
         const auto rest = banner + end;
         EXPECT_EQ(verdict_on(refused_ssh + rest), "none") << end;
         EXPECT_EQ(verdict_on("ERROR: no mesh\n" + rest), "unknown") << end;

@@ -100,6 +100,11 @@ TEST(Copies, AQuotedStringIsReadAsItWasPrinted) {
     EXPECT_EQ(root.evidence.at(0).line, 2U);
 }
 
+TEST(Copies, OneEscapeIsAPartOfItsMessage) {
+    const std::string line = R"(FileNotFoundError: [Errno 2] No such file or directory: 'a.npy\n')";
+    EXPECT_EQ(root_of(line).evidence.at(0).text, line);
+}
+
 TEST(Copies, WhatARecordQuotesIsLeftAlone) {
     const std::string said = R"(a worker said 'it failed\nKeyError: 7\n', and was replaced)";
     EXPECT_EQ(verdict_on(said), "application-crash");

@@ -123,6 +123,7 @@ TEST(FalseAlarms, AnErrorThatWasMeasuredIsNone) {
     }
     for (const std::string line : {"Error in reader: 2 files\n", "Validation error: \n",
                                    "Test error: no mesh\n", "ERROR: enabled GPUs are too few\n",
+                                   "FATAL: bad mesh and stop on error = true - exiting\n",
                                    "10:00 | ERROR | no mesh\n", "Error: 3 ranks are too few\n"}) {
         EXPECT_EQ(verdict_on(line + greetings), "unknown") << line;
     }

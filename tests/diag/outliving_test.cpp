@@ -50,32 +50,6 @@ TEST(Outliving, StepsWithinOneEpochShowWork) {
     }
 }
 
-TEST(Outliving, ACounterOfAnyNameShowsWork) {
-    const auto below_error = [](std::string_view form, int count, int stride = 1) {
-        std::string text = "ERROR: no file emis.nml\n";
-        for (int row = 1; row <= count; ++row)
-            text += fmt::format(fmt::runtime(form), 500 + row * stride);
-        return verdict_on(text);
-    };
-    for (const auto* form :
-         {" DAY {}   COLUMN O3  300.898 DU\n", "it {}  t=0.0004s  Ekin 9.98e-01\n",
-          "Jan  2 16:13:39 r0 INFO draw {} beta=0.8000\n"}) {
-        EXPECT_EQ(below_error(form, 40), "none") << form;
-        EXPECT_EQ(below_error(form, 39), "unknown") << form;
-        EXPECT_EQ(below_error(form, 60, -1), "unknown") << form;
-    }
-    for (const auto* form : {"rank {} used 12.50\n", "check {}: quiet for 3.59 min\n",
-                             "cell {} rho = -0.25\n", "try {} failed after 1.50 s\n"})
-        EXPECT_EQ(below_error(form, 60), "unknown") << form;
-}
-
-TEST(Outliving, ACounterClearsNoNamedCause) {
-    auto log =
-        ucx_line("n1:7", "ERROR connect(fd=1, dest_addr=10.0.0.2:4000) failed: No route to host");
-    for (int row = 1; row <= 60; ++row) log += fmt::format("band {}: mean length 1.37\n", row);
-    EXPECT_EQ(root_of(log).id, "tcp-connect-failed");
-}
-
 TEST(Outliving, AProgressBarShowsWork) {
     std::string bar;
     for (int done = 1; done <= 50; ++done)

@@ -70,8 +70,12 @@ TEST(Rules, AnAnchorIsWhereThePrintedLineBegins) {
     EXPECT_FALSE(holds("^Killed$", "srun: error: n1: task 0: Killed"));
     // No other caret is one.
     EXPECT_TRUE(holds(R"(^a\^[^b][]^][[:alpha:]^]\Q^\E\p{^Greek}$)", "> a^c^^^d"));
-    EXPECT_EQ(rule_error("[[fact]]\nid = 'x'\nmatch = '^abc('"),
-              "site.toml:1: '^abc(' is not a valid pattern: missing ): ^abc(");
+}
+
+TEST(Rules, ASitesAnchorIsTheLinesOwnStart) {
+    const std::string fact = "[[fact]]\nid = 'x'\nmatch = '^abc'\n";
+    EXPECT_EQ(rule_error(fact + "examples = 'abc'"), "");
+    EXPECT_NE(rule_error(fact + "examples = 'n12: abc'"), "");
 }
 
 TEST(Rules, MayCompareTwoCaptures) {

@@ -42,9 +42,7 @@ public:
     void read(const char* key, std::vector<Pattern>& patterns) {
         Strings expressions;
         read(key, expressions);
-        patterns.clear();
-        for (auto& expression : expressions)
-            patterns.push_back(Pattern::of_printed_line(std::move(expression)));
+        patterns = std::vector<Pattern>(expressions.begin(), expressions.end());
     }
     template <NamedEnum Enum>
     void read(const char* key, Enum& value) {
@@ -269,6 +267,15 @@ std::function<Rule(const RuleTable&)> reader_of(std::string_view section,
     };
 }
 
+void widen_anchors(Rule& rule) {
+    for (auto* patterns : {&rule.match, &rule.unless, &rule.details, &rule.before, &rule.after}) {
+        for (auto& pattern : *patterns) {
+            if (mentions(pattern.expression(), "^"))
+                pattern = Pattern::of_printed_line(pattern.expression());
+        }
+    }
+}
+
 }  // namespace
 
 bool fits_its_numbers(const Rule& rule, const Captures& captures) {
@@ -340,6 +347,7 @@ std::vector<Rule> built_in_rules() {
         parse_rules(file.name, file.toml, rules);
     }
     for (auto& rule : rules) {
+        widen_anchors(rule);
         if (reads_only_the_end(rule)) rule.unions = {union_of(rule.match), union_of(rule.unless)};
     }
     return rules;

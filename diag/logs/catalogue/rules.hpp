@@ -145,9 +145,6 @@ inline constexpr std::string_view first_work_capture = "first_work";
 inline constexpr std::string_view buffered_capture = "fits_a_buffer";
 /// Set on it as well if that work shows only that the program had begun.
 inline constexpr std::string_view few_steps_capture = "few_steps";
-/// The `at_end` fact for a line with any `name` and its `count`, which is looked for as progress
-/// is.
-inline constexpr std::string_view counter_id = "counter";
 /// The fact for a program's closing line.
 inline constexpr std::string_view finish_id = "job-finished";
 /// Captured by that fact from words that are printed whatever became of the work.
@@ -180,7 +177,7 @@ inline constexpr std::string_view series_id = "series";
 /// Whether the `at_end` fact shows a job at work, and is not among its last words.
 inline bool is_sign_of_work(std::string_view id) {
     return id == progress_id || id == output_id || id == result_id || id == series_id ||
-           id == closing_id || id == counter_id;
+           id == closing_id;
 }
 
 /// Whether only the lines that a log ends with meet it, so that the prefilter does not.
@@ -209,7 +206,8 @@ Captures captures_in(std::string_view line, const Pattern& pattern, const Rule& 
 /// Appends the rules of one TOML file. Throws InputError with the file and line of a mistake.
 void parse_rules(std::string_view name, std::string_view toml, std::vector<Rule>& rules);
 
-/// The rules in diag/rules/.
+/// The rules in diag/rules/. Their `^` also matches behind a line's prefixes; a site's does not,
+/// since its patterns may capture those.
 std::vector<Rule> built_in_rules();
 
 }  // namespace fabscope::diag

@@ -32,17 +32,20 @@ std::string unescaped(std::string_view line) {
     }
     text += line;
     text.resize(clean_in_place(text));
+    // One may be a part of a message, as in a file's name or an assertion.
+    if (count_newlines(text) < 2) return "";
     const auto last_break = text.rfind('\n');
-    if (last_break == text.npos) return "";
     // The closing quotation mark is no line of the job's.
     if (text.find_first_not_of(R"("',)]} )", last_break + 1) == text.npos) text.resize(last_break);
     return text;
 }
 
 /// What a program quotes below the level of an error is its data, or something that it handled.
+/// So is a command in a script's trace.
 bool quotes_in_a_mild_record(std::string_view line) {
     static const Pattern mild(
-        R"(^[^"'\\]*(?:\b(?:INFO|DEBUG|WARN(?:ING)?)\b|[a-z]Warning: )[^\\]*["']|"level\w*": ?"(?i:info|debug|warn))");
+        R"(^[^"'\\]*(?:\b(?:INFO|DEBUG|WARN(?:ING)?)\b|[a-z]Warning: )[^\\]*["']|)"
+        R"("level\w*": ?"(?i:info|debug|warn)|^\++ )");
     return mild.found_in(line);
 }
 

@@ -74,7 +74,7 @@ void blank_traceback_of(std::string_view announcement, std::span<char> following
     constexpr int max_lines = 200;
     const Printer rank(announcement);
     // All ranks print this at once as they start, so those of others come between, once blanked.
-    const bool is_of_every_rank = mentions(announcement, ".pth");
+    const bool is_of_every_rank = mentions(announcement, "Error processing line");
     bool has_begun = false;
     bool is_source_line = false;
     int own_lines = 0;

@@ -39,7 +39,11 @@ void Marks::clear() {
     steps_ = 0;
 }
 
-bool Marks::show_work() const { return marks_.size() >= marks_that_show_work; }
+bool Marks::show_work() const {
+    // Ranks may work on for some steps after one has failed.
+    constexpr std::size_t marks_that_show_work = 40;
+    return marks_.size() >= marks_that_show_work;
+}
 
 std::map<std::string, std::size_t> Marks::kinds() const {
     std::map<std::string, std::size_t> counts;

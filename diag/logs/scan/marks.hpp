@@ -13,8 +13,6 @@
 namespace fabscope::diag {
 
 inline constexpr std::size_t marks_that_show_a_start = 4;
-/// Ranks may work on for some steps after one has failed.
-inline constexpr std::size_t marks_that_show_work = 40;
 
 struct Mark {
     std::string text;

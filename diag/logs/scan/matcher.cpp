@@ -186,7 +186,6 @@ void Matcher::add_work(std::uint64_t last_line) {
         if (marks.are_steps()) work.captures.add(steps_capture, "yes");
         tally_.add(std::move(work));
     }
-    if (const auto* rule = progress_.counts().long_count()) tally_.add(fact_at(rule, last_line));
     if (progress_.follows_start_up()) {
         auto start = fact_at(marks.rule(), last_line);
         start.captures.add(start_up_capture, "yes");

@@ -37,7 +37,6 @@ bool is_a_start(const Marks& before, const Marks& after) {
 
 void Progress::begin_file() {
     marks_.clear();
-    counts_.clear();
     error_line_ = end_line_ = 0;
     lines_left_ = 0;
     file_bytes_left_ = max_progress_bytes_per_file;
@@ -80,7 +79,6 @@ void Progress::read_work(std::string_view history, std::string_view text, std::u
     }
     const auto cut = start_of_last_lines(text, last_line - std::exchange(error_line_, 0));
     marks_.clear();
-    counts_.clear();
     lines_left_ = max_lines_per_error;
     take_marks(text.substr(cut));
     follows_start_up_ =
@@ -92,7 +90,7 @@ void Progress::take_marks(std::string_view text) {
         const auto line = take_first_line(text);
         --lines_left_;
         file_bytes_left_ -= std::min(file_bytes_left_, line.size() + 1);
-        if (!marks_.take(line)) counts_.take(line);
+        marks_.take(line);
     }
 }
 

@@ -4,14 +4,13 @@
 #include <string_view>
 
 #include "diag/logs/scan/marks.hpp"
-#include "diag/logs/scan/rising_counts.hpp"
 
 namespace fabscope::diag {
 
 /// Tells whether a job went on working after a log's latest error.
 class Progress {
 public:
-    explicit Progress(const Catalogue& catalogue) : marks_(catalogue), counts_(catalogue) {}
+    explicit Progress(const Catalogue& catalogue) : marks_(catalogue) {}
 
     void begin_file();
     /// Takes each line that a rule matched.
@@ -21,7 +20,6 @@ public:
     void read(std::string_view history, std::string_view text, std::uint64_t last_line);
 
     const Marks& marks() const { return marks_; }
-    const RisingCounts& counts() const { return counts_; }
     /// Whether the job's work began only after the latest error.
     bool follows_start_up() const { return follows_start_up_; }
 
@@ -32,7 +30,6 @@ private:
     Marks marks_in(std::string_view text) const;
 
     Marks marks_;
-    RisingCounts counts_;
     /// The latest error, and the first word of the job's end. Each is 0 once `read` has seen to it.
     std::uint64_t error_line_ = 0;
     std::uint64_t end_line_ = 0;

@@ -204,8 +204,6 @@ Pattern Pattern::of_printed_line(std::string expression) {
 const std::string& Pattern::expression() const { return compiled_->expression; }
 
 void Pattern::check() const {
-    // RE2 quotes the expression, which its writer should recognise.
-    if (compiled_->skips_prefixes) Pattern(expression()).check();
     const RE2& regex = compiled_->get();
     if (regex.ok()) return;
     auto error = regex.error();

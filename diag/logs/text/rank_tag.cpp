@@ -59,7 +59,7 @@ RankTag printing_rank(std::string_view line) {
     static const Pattern mpich(R"(\(rank (?P<rank>\d+) in comm 0\))");
     static const Pattern cray(R"(\bRank (?P<rank>\d+) \[\w{3} \w{3} [ \d]\d )");
     // grep's number and srun's tag together look the same.
-    static const Pattern hour_and_minute(R"(^[> ]*\d\d?:[0-5]\d: )");
+    static const Pattern hour_and_minute(R"(^[> ]*\d+:[0-5]\d: )");
     auto captures = tags_in(line);
     mpich.capture(line, captures);
     cray.capture(line, captures);

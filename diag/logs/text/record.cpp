@@ -138,7 +138,8 @@ bool take_process_tag(Cursor& cursor, Header& header) {
     // "[rank:3]".
     if (!cursor.take(']') || (!has_thread && pid_width < 5)) return false;
     // Behind UCX's time, even a plain number is a host's name.
-    if (host.empty() || (header.clock == Clock::none && !may_be_a_host(host))) return false;
+    const bool is_a_number = !host.empty() && std::ranges::none_of(host, is_letter);
+    if (!may_be_a_host(host) && !(is_a_number && header.clock != Clock::none)) return false;
     header.host = host;
     return true;
 }

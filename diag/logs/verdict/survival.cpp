@@ -38,13 +38,6 @@ bool was_outlived(const Sighting& line, const Job& job) {
     });
 }
 
-/// A counter may be a watchdog's or a list's, so it clears only what merely reads like an error.
-bool was_counted_past(const Sighting& line, const Job& job) {
-    return line.rule->tier == Tier::stray &&
-           std::ranges::any_of(job.with_id(counter_id),
-                               [&](const Sighting* count) { return is_above(line, *count); });
-}
-
 bool is_followed_by_steps(const Sighting& line, const Job& job) {
     return std::ranges::any_of(job.with_id(progress_id), [&](const Sighting* end) {
         return is_above(line, *end) && !end->captures[steps_capture].empty();
@@ -128,8 +121,7 @@ bool was_survived(const Sighting& line, const Job& job, Fate fate) {
             return finish->last_seconds > line.last_seconds;
         return *finish->file == *line.file && finish->last_line > line.last_line;
     };
-    if (fate == Fate::unmarked &&
-        (was_outlived(line, job) || was_counted_past(line, job) || is_closed_below(line, job)))
+    if (fate == Fate::unmarked && (was_outlived(line, job) || is_closed_below(line, job)))
         return true;
     if (fate == Fate::unmarked && line.rule->incidental && job.shows(finish_id)) return true;
     return (fate == Fate::unmarked || fate == Fate::doubtful) &&

@@ -66,18 +66,19 @@ std::string captured_in(const Sightings& sightings, std::string_view name) {
     return "";
 }
 
-/// Empty unless the lines' job is known beyond doubt.
-std::string job_id_of(const Sightings& lines, const Job& job) {
+/// The job that Slurm names in the quoted lines or their files' names. Empty if it names several.
+std::string job_id_of(const Sightings& lines) {
+    static const Pattern by_slurm(
+        R"((?:\*\*\* (?:JOB|STEP) |StepId=|in step |step for job )(?P<id>\d+))");
     std::set<std::string> ids;
     for (const auto* line : lines) {
-        ids.emplace(line->captures[listed_job_capture]);
-        ids.insert(job_of_output(*line->file));
+        Captures found;
+        found.add("id", line->captures[listed_job_capture]);
+        found.add("id", job_of_output(*line->file));
+        by_slurm.capture(line->text, found);
+        ids.emplace(found["id"]);
     }
     ids.erase("");
-    if (ids.empty()) {
-        for (const auto* line : job.with_id("own-job-id")) ids.emplace(line->captures["own_id"]);
-        ids.erase("");
-    }
     return ids.size() == 1 ? *ids.begin() : "";
 }
 
@@ -119,7 +120,7 @@ std::string value_of(std::string_view name, const Diagnosis& diagnosis, const Fi
     if (name == "ranks") return ranks_in_words(diagnosis.ranks);
     auto captured = captured_in(diagnosis.sightings, name);
     if (!captured.empty()) return captured;
-    if (name == "job") return job_id_of(diagnosis.sightings, job);
+    if (name == "job") return job_id_of(diagnosis.sightings);
     // A setting that was given two values may have been overridden, and neither is known to hold.
     std::set<std::string> values;
     for (const auto* setting : job.with_id("job-setting")) values.emplace(setting->captures[name]);
